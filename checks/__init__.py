@@ -1,0 +1,1 @@
+"""How things are measured and judged. Nothing here knows a paper."""

@@ -1,0 +1,1 @@
+"""Claimed derivatives against numerical ones."""

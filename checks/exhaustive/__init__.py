@@ -1,0 +1,1 @@
+"""Censuses and suprema proved by interval arithmetic."""

@@ -1,0 +1,1 @@
+"""From finished rounds of replicates to a verdict or the next round."""

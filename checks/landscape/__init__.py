@@ -1,0 +1,1 @@
+"""Measurements of a risk: suprema, critical points, descent and stability."""

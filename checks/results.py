@@ -1,0 +1,84 @@
+"""What a check found."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from ermcheck.checks.figures import Figure
+
+Configuration = Mapping[str, Any]
+
+
+class Verdict(StrEnum):
+    SUPPORTED = "supported"
+    REFUTED = "refuted"
+    INCONCLUSIVE = "inconclusive"
+    ERROR = "error"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A number with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Exponent:
+    """The power of one scale over the far half of its range: as measured, and in the formula."""
+
+    measured: Estimate
+    claimed: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The judged statistic at one configuration, with its standard error and the formula's value there."""
+
+    at: Configuration
+    replicates: int
+    estimate: float
+    error: float
+    claimed: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """A verdict and its evidence. It is true only if the verdict is the expected one."""
+
+    verdict: Verdict
+    summary: str  # what was shown, in plain sentences
+    remedy: str = ""  # what would settle an inconclusive verdict
+    witness: Configuration | None = None  # where a refuted claim fails
+    constant: Estimate | None = None
+    exponents: Mapping[str, Exponent] = field(default_factory=dict)
+    tight: bool | None = None
+    rival: str = ""  # the nearest other rate that the data could not exclude
+    tolerance: float | None = None
+    rarest_failure: float | None = None  # the smallest failure probability that the run could have seen
+    readings: Sequence[Reading] = ()
+    figures: Sequence[Figure] = ()
+    replicates: int = 0
+
+    # The judge leaves the rest to the run, which knows the claim.
+    id: str = ""
+    kind: str = ""  # rate, bound, forall or derivatives
+    expected: Verdict = Verdict.SUPPORTED
+    statement: str = ""
+    source: str = ""
+    formula: str = ""  # the relation and the formula, such as "≲ sqrt(d/n)"
+    latex: str = ""  # the same, typeset
+    closed_forms: Mapping[str, str] = field(default_factory=dict)  # name → LaTeX
+    ranges: Mapping[str, str] = field(default_factory=dict)
+    where: str = ""
+    exhaustive: bool = False  # the measurement rests on interval bounds, not on search
+    replay: str = ""
+    twins: Sequence["Result"] = ()
+    seconds: float = 0.0
+
+    def __bool__(self) -> bool:
+        return self.verdict == self.expected

@@ -1,0 +1,1 @@
+"""What is studied: losses and their kernels, data laws, domains and risks."""

@@ -1,0 +1,1 @@
+"""The built-in models, each made as a user would make one."""

@@ -1,0 +1,1 @@
+"""Batched kernels generated from a SymPy loss."""

@@ -1,0 +1,59 @@
+"""The interface of a risk: a smooth function of a parameter vector."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ermcheck.models.errors import InputError
+
+Array = NDArray[np.float64]
+
+
+class Risk(ABC):
+    """A function of θ with its derivatives, at one point (d,) or at a batch of points (b, d).
+
+    An implementation supplies the batched methods, whose names are plural. Searches call those directly.
+    """
+
+    dimension: int
+
+    @abstractmethod
+    def values(self, points: Array) -> Array:
+        """The risk at each point: (b,)."""
+
+    @abstractmethod
+    def gradients(self, points: Array) -> Array:
+        """The gradient at each point: (b, d)."""
+
+    @abstractmethod
+    def hessians(self, points: Array) -> Array:
+        """The Hessian at each point: (b, d, d)."""
+
+    @abstractmethod
+    def third_products(self, points: Array, vectors: Array) -> Array:
+        """∇³R(θ)[v, v, ·] for each point and its vector: (b, d)."""
+
+    def hessian_products(self, points: Array, vectors: Array) -> Array:
+        """∇²R(θ) v for each point and its vector: (b, d)."""
+        return np.matmul(self.hessians(points), vectors[:, :, None])[:, :, 0]
+
+    def values_and_gradients(self, points: Array) -> tuple[Array, Array]:
+        return self.values(points), self.gradients(points)
+
+    def value(self, theta: ArrayLike) -> Array:
+        return self._at(self.values, theta)
+
+    def gradient(self, theta: ArrayLike) -> Array:
+        return self._at(self.gradients, theta)
+
+    def hessian(self, theta: ArrayLike) -> Array:
+        return self._at(self.hessians, theta)
+
+    def _at(self, batched: Callable[[Array], Array], theta: ArrayLike) -> Array:
+        points = np.ascontiguousarray(theta, dtype=float)
+        if points.ndim > 2 or points.shape[-1] != self.dimension:
+            d = self.dimension
+            raise InputError(f"theta has shape {points.shape}; this risk takes ({d},) or (batch, {d})")
+        return batched(points) if points.ndim == 2 else batched(points[None])[0]

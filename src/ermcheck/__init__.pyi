@@ -1,0 +1,1 @@
+from .models.errors import InputError as InputError

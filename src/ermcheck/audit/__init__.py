@@ -1,0 +1,1 @@
+"""The papers' checks on a user's loss and data."""

@@ -1,0 +1,1 @@
+"""Collects module-level claims as tests."""

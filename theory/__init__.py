@@ -1,0 +1,1 @@
+"""What is claimed: a folder per paper, a file per statement."""

@@ -1,0 +1,1 @@
+"""Every built-in model's derived calculus."""

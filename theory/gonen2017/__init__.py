@@ -1,0 +1,1 @@
+"""Gonen and Shalev-Shwartz, Fast Rates for Empirical Risk Minimization of Strict Saddle Problems."""

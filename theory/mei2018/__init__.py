@@ -1,0 +1,1 @@
+"""Mei, Bai and Montanari, The Landscape of Empirical Risk for Non-convex Losses."""
