@@ -1,0 +1,122 @@
+"""Any SymPy function of named coordinates, as a risk."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from itertools import product
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy as sp
+
+from ermcheck.models.errors import InputError
+from ermcheck.models.risk import Array, Risk
+
+Symbols = tuple[sp.Symbol, ...]
+
+
+class SymbolicRisk(Risk):
+    """A SymPy expression as a function of `variables`, in that order, with derivatives by SymPy.
+
+    Variables are matched by name and taken to be real. Kinks are allowed; a jump is refused.
+    """
+
+    def __init__(self, expression: sp.Expr, variables: Iterable[sp.Symbol] | sp.Symbol) -> None:
+        names = _names(variables)
+        self.variables: Symbols = tuple(sp.Symbol(name, real=True) for name in names)
+        self.dimension = len(names)
+        self.expression = _in_terms_of(self.variables, expression)
+        _refuse_jumps(self.expression, self.variables)
+
+    def __repr__(self) -> str:
+        return f"SymbolicRisk({self.expression}, {list(self.variables)})"
+
+    def values(self, points: Array) -> Array:
+        return self._evaluate(0, points)[:, 0]
+
+    def gradients(self, points: Array) -> Array:
+        return self._evaluate(1, points)
+
+    def hessians(self, points: Array) -> Array:
+        return self._evaluate(2, points).reshape(len(points), self.dimension, self.dimension)
+
+    def third_products(self, points: Array, vectors: Array) -> Array:
+        tensors = self._evaluate(3, points).reshape(len(points), *[self.dimension] * 3)
+        return np.einsum("bijk,bi,bj->bk", tensors, vectors, vectors)
+
+    def _evaluate(self, order: int, points: Array) -> Array:
+        compiled = partial(_compiled, self.expression, self.variables, order)
+        entries = np.empty((len(points), self.dimension**order))
+        try:
+            # Piecewise evaluates the branches that it does not take, so only an overflow is news.
+            with np.errstate(all="ignore", over="raise"):
+                for column, entry in zip(entries.T, compiled("scipy")(*points.T), strict=True):
+                    column[:] = entry
+        except FloatingPointError:
+            if len(points) > 1:
+                return np.concatenate([self._evaluate(order, half) for half in np.array_split(points, 2)])
+            # A ratio of two huge exponentials is often an ordinary number, and mpmath's exponents do not overflow.
+            exact = compiled("mpmath")(*map(mpmath.mpf, points[0]))
+            entries[0] = [value.real if value.imag == 0 else np.nan for value in map(complex, exact)]
+        return entries
+
+
+def _names(variables: Any) -> list[str]:
+    listed = list(variables) if np.iterable(variables) and not isinstance(variables, str) else [variables]
+    if not listed or not all(isinstance(variable, sp.Symbol) for variable in listed):
+        raise InputError(f"variables must be one or more SymPy symbols, not {variables!r}")
+    names = [variable.name for variable in listed]
+    if len(set(names)) < len(names):
+        raise InputError(f"variables must have different names, not {names}")
+    return names
+
+
+def _in_terms_of(variables: Symbols, expression: Any) -> sp.Expr:
+    if not isinstance(expression, sp.Expr) or expression.is_Matrix:
+        raise InputError(f"expected a scalar SymPy expression, not {type(expression).__name__}")
+    by_name = {variable.name: variable for variable in variables}
+    if unknown := sorted({str(symbol) for symbol in expression.free_symbols} - set(by_name)):
+        raise InputError(f"the expression uses {', '.join(unknown)}, but its variables are {', '.join(by_name)}")
+    if undefined := expression.atoms(sp.core.function.AppliedUndef):
+        raise InputError(f"the expression uses {min(undefined, key=str)}, a function with no definition")
+    if expression.has(sp.I, sp.nan, sp.zoo):
+        raise InputError(f"the expression {expression} is not real")
+    return expression.xreplace({symbol: by_name[symbol.name] for symbol in expression.free_symbols})
+
+
+@cache
+def _derivative(expression: sp.Expr, along: Symbols) -> sp.Expr:
+    if not along:
+        return expression
+    # What a kink leaves behind is zero wherever the derivative exists.
+    return _derivative(expression, along[:-1]).diff(along[-1]).replace(sp.DiracDelta, lambda *_: sp.S.Zero)
+
+
+@cache
+def _compiled(expression: sp.Expr, variables: Symbols, order: int, library: str) -> Callable[..., list[Any]]:
+    """Compiled functions do not pickle, so they live here, once in each process, and not on the risk."""
+    entries = [_derivative(expression, tuple(sorted(along, key=str))) for along in product(variables, repeat=order)]
+    return sp.lambdify(variables, entries, modules=library, cse=True, dummify=True)
+
+
+def _refuse_jumps(expression: sp.Expr, variables: Symbols) -> None:
+    """A jump differentiates to zero without complaint. Bisect across each switch, and compare the two sides."""
+    if steps := expression.atoms(sp.floor, sp.ceiling, sp.frac, sp.Mod):
+        raise InputError(f"the expression has jumps, from {min(steps, key=str)}")
+    switches = [relation.lhs - relation.rhs for relation in expression.atoms(sp.core.relational.Relational)]
+    switches += [step.args[0] for step in expression.atoms(sp.sign, sp.Heaviside)]
+    rng = np.random.default_rng(0)
+    for switch in switches:
+        side, value = (sp.lambdify(variables, function, modules="scipy") for function in (switch, expression))
+        near, far = rng.standard_normal((2, len(variables), 256)) * np.geomspace(1e-2, 1e3, 256)
+        with np.errstate(all="ignore"):
+            crosses = side(*near) * side(*far) < 0
+            margin = 1e-14 * (far - near)  # the switch itself may belong to either side
+            for _ in range(60):
+                middle = (near + far) / 2
+                same = (side(*middle) > 0) == (side(*near) > 0)
+                near, far = np.where(same, middle, near), np.where(same, far, middle)
+            before, after = value(*(near - margin)), value(*(far + margin))
+            jumps = crosses & (np.abs(before - after) > 1e-5 * (1 + np.abs(before)))
+        if jumps.any():
+            raise InputError(f"the expression jumps where {switch} = 0, so it has no derivative there")
