@@ -1,0 +1,52 @@
+"""Find a risk's local minima, those on the boundary included."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ermcheck.checks.landscape.census import Census
+from ermcheck.checks.landscape.settling import Labels, settle
+from ermcheck.checks.landscape.tally import Tally
+from ermcheck.models.domains import Domain
+from ermcheck.models.risk import Array, Risk
+
+ROUNDS = 4
+
+
+@dataclass(frozen=True)
+class _Alone:
+    """One risk as a family of objectives."""
+
+    risk: Risk
+
+    def values_and_gradients(self, points: Array, labels: Labels) -> tuple[Array, Array]:
+        return self.risk.values_and_gradients(points)
+
+    def hessians(self, points: Array, labels: Labels) -> Array:
+        return self.risk.hessians(points)
+
+
+def local_minima(
+    risk: Risk, domain: Domain, *, starts: int | ArrayLike | None = None, seed: int | np.random.Generator = 0
+) -> Census:
+    """The local minima on the domain, lowest first. A search, so a lower bound on their number.
+
+    Descent runs from `starts` (a count, or points), which are doubled while some minimum has been reached only once
+    or twice. A descent that does not converge finds nothing. A plateau counts only if nothing lies lower.
+    """
+    search = Tally(risk, domain, np.random.default_rng(seed), minima=True)
+    points = search.draw(32 * 2 ** min(domain.dimension, 3) if starts is None else starts)
+    for _ in range(ROUNDS):
+        ends, _, converged = settle(_Alone(risk), domain, points, np.zeros(len(points), dtype=np.intp), search.slope)
+        search.starts += len(points)
+        search.unconverged += int((~converged).sum())
+        search.add(ends[converged], np.ones(converged.sum()))
+        if not search.has_rare_points():
+            break
+        points = search.draw(search.starts)
+    census = search.census()
+    floor = min(census.flats, key=lambda flat: flat.value, default=None)
+    if floor is not None and all(floor.value < point.value for point in census):
+        return replace(census, points=[floor, *census])
+    return census

@@ -1,0 +1,149 @@
+"""Turn the points at which a search stopped into distinct, classified critical points."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ermcheck.checks.landscape.census import Census, CriticalPoint
+from ermcheck.checks.landscape.lagrangian import Frame, on_boundary, require_same_space
+from ermcheck.models.domains import Domain, Manifold
+from ermcheck.models.errors import InputError
+from ermcheck.models.risk import Array, Risk
+
+# Lengths are in units of the domain's extent.
+CONVERGED = 1e-9  # a Newton step this short ends a search
+SAME = 1e-7  # two regular points this close are one
+PROBE = 0.03  # how far to look along a direction without curvature
+ROUNDING = 1e-14  # the error of a gradient, relative to a typical one
+
+
+class Tally:
+    """The distinct points found so far, with the number of starts that reached each."""
+
+    def __init__(self, risk: Risk, domain: Domain, rng: np.random.Generator, minima: bool) -> None:
+        require_same_space(risk, domain)
+        self.risk, self.domain, self.rng, self.minima = risk, domain, rng, minima
+        self.points: list[CriticalPoint] = []
+        self.hits: list[float] = []
+        self.flats: list[CriticalPoint] = []
+        self.starts = self.unconverged = 0
+        slopes = np.linalg.norm(risk.gradients(domain.spread(rng, 16)), axis=1)
+        if not np.isfinite(slopes).any():
+            raise InputError(f"the risk's gradient is not finite on {domain}")
+        self.slope = float(np.median(slopes[np.isfinite(slopes)]))
+
+    def draw(self, starts: int | ArrayLike) -> Array:
+        """That many starts, half of them uniform and half at all radii; or the given points, checked."""
+        if isinstance(starts, int | np.integer):
+            if starts < 1:
+                raise InputError(f"a search needs at least one start, not {starts}")
+            half = int(starts) // 2
+            return np.vstack([self.domain.spread(self.rng, int(starts) - half), self.domain.sample(self.rng, half)])
+        if not np.size(starts) or not np.isfinite(starts).all():
+            raise InputError("starts must be a count, or one or more finite points")
+        return np.atleast_2d(self.domain.project(starts))
+
+    def add(self, stops: Array, weights: Array) -> list[CriticalPoint]:
+        """Record converged points, each reached by `weights` starts. Returns those that are new."""
+        known = len(self.points)
+        stops, weights = merge(stops, weights, SAME * self.domain.extent)
+        if not self.minima:
+            inside = ~on_boundary(self.domain, stops)
+            stops, weights = stops[inside], weights[inside]
+        if len(stops):
+            values, gradients = self.risk.values_and_gradients(stops)
+            spectra = Frame(self.domain, stops, gradients).spectrum(self.risk.hessians(stops))
+            for location, value, eigenvalues, vectors, weight in zip(stops, values, *spectra, weights, strict=True):
+                free = np.isfinite(eigenvalues)
+                self._classify(location, float(value), eigenvalues[free], vectors.T[free], weight)
+        return self.points[known:]
+
+    def has_rare_points(self) -> bool:
+        """A point that few starts reached is a sign of others that none did."""
+        return any(hits < 3 and not point.degenerate for point, hits in zip(self.points, self.hits, strict=True))
+
+    def census(self) -> Census:
+        points = sorted(self.points, key=lambda point: point.value)
+        return Census(points, starts=self.starts, unconverged=self.unconverged, flats=self.flats)
+
+    def _classify(self, location: Array, value: float, eigenvalues: Array, directions: Array, weight: float) -> None:
+        noise = 10 * float(gradient_noise(self.slope, eigenvalues, self.domain.extent))
+        null = np.array([self._is_null(location, *pair, noise) for pair in zip(eigenvalues, directions, strict=True)])
+        index = int(np.sum((eigenvalues < 0) & (null == 0)))
+        boundary = bool(on_boundary(self.domain, location[None])[0])
+        point = CriticalPoint(location, value, index, eigenvalues, bool(null.any()), boundary)
+        if self.minima and index:
+            return
+        if point.degenerate:
+            reach = PROBE * self.domain.extent
+            probes = move(self.domain, location, reach * np.vstack([directions[null], -directions[null]]))
+            rounding = noise * self.domain.extent + ROUNDING * abs(value)
+            if self.minima and self.risk.values(probes).min() < value - rounding:
+                return  # an inflection, or a slope too gentle for the gradient to show
+            away = np.linalg.norm(probes - location, axis=1) > reach / 10
+            # The floor of a level valley still counts as a minimum: duplicate columns make one.
+            if (self._slopes(probes)[away] <= noise).any() and (null.all() or not self.minima):
+                if all(abs(flat.value - value) > rounding for flat in self.flats):
+                    self.flats.append(point)
+                return
+        self._record(point, weight, noise)
+
+    def _is_null(self, location: Array, curvature: float, direction: Array, noise: float) -> bool:
+        """Whether the curvature could be zero, given how far rounding leaves the point free to move."""
+        extent = self.domain.extent
+        if noise < SAME * extent * abs(curvature) / 10:
+            return False
+        if noise >= 1e-3 * extent * abs(curvature):
+            return True
+        ends = move(self.domain, location, noise / curvature * np.array([direction, -direction, 0 * direction]))
+        hessians = self.risk.hessians(ends) + Frame(self.domain, ends, self.risk.gradients(ends)).curvatures
+        return bool(np.ptp(direction @ hessians @ direction) > 0.1 * abs(curvature))
+
+    def _slopes(self, points: Array) -> Array:
+        gradients = self.risk.gradients(points)
+        if self.minima or isinstance(self.domain, Manifold):
+            gradients = Frame(self.domain, points, gradients).gradients
+        return np.linalg.norm(gradients, axis=1)
+
+    def _record(self, point: CriticalPoint, weight: float, noise: float) -> None:
+        distances = np.array([np.linalg.norm(other.location - point.location) for other in self.points])
+        for position in np.argsort(distances)[:3]:
+            other = self.points[position]
+            same = distances[position] <= SAME * self.domain.extent
+            if not same and (point.degenerate or other.degenerate):
+                # A degenerate point is located only roughly: two are one if the gradient vanishes between them.
+                between = np.array([[0.21], [0.5], [0.83]]) * (other.location - point.location)
+                same = bool((self._slopes(move(self.domain, point.location, between)) <= 100 * noise).all())
+                same = same and abs(other.value - point.value) <= 100 * noise * self.domain.extent + ROUNDING
+            if same:
+                self.hits[position] += weight
+                if point.degenerate and not other.degenerate:
+                    self.points[position] = point
+                return
+        self.points.append(point)
+        self.hits.append(weight)
+
+
+def gradient_noise(slope: float, eigenvalues: Array, extent: float) -> Array:
+    """The gradient that rounding alone could give at points with these curvatures, if `slope` is a typical one."""
+    stiffest = np.abs(eigenvalues).max(axis=-1, where=np.isfinite(eigenvalues), initial=0)
+    return ROUNDING * np.maximum(slope, stiffest * extent)
+
+
+def move(domain: Domain, points: Array, steps: Array) -> Array:
+    """Step, and return to the domain. A point from which that fails stays where it was."""
+    moved = domain.project(points + steps)
+    return np.where(np.isfinite(moved), moved, points)
+
+
+def distinct(points: Array, cell: float) -> tuple[np.ndarray, np.ndarray]:
+    """The position of one point in each occupied cell of a grid, and each point's cell."""
+    # The offset keeps round numbers, where critical points like to lie, off the cells' edges.
+    cells = np.ascontiguousarray(np.floor(points / cell + 0.382))
+    keys = cells.view(np.dtype((np.void, cells.itemsize * cells.shape[1])))[:, 0]
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+
+
+def merge(points: Array, weights: Array, cell: float) -> tuple[Array, Array]:
+    """Keep one point in each cell of a grid, with the weight of them all."""
+    kept, cells = distinct(points, cell)
+    return points[kept], np.bincount(cells, weights, len(kept)).astype(float)
