@@ -42,6 +42,12 @@ class Risk(ABC):
     def values_and_gradients(self, points: Array) -> tuple[Array, Array]:
         return self.values(points), self.gradients(points)
 
+    def successive_products(self, points: Array, vectors: Array, order: int) -> tuple[Array, Array]:
+        """(∇R, ∇²R v) for order 1, or (∇²R v, ∇³R[v, v, ·]) for order 2: one pass over the data where it can be."""
+        if order == 1:
+            return self.gradients(points), self.hessian_products(points, vectors)
+        return self.hessian_products(points, vectors), self.third_products(points, vectors)
+
     def value(self, theta: ArrayLike) -> Array:
         return self._at(self.values, theta)
 

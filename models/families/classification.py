@@ -1,0 +1,74 @@
+"""Binary classification with the squared loss (y − σ(⟨θ,x⟩))²."""
+
+from functools import cache, partial
+
+import numpy as np
+import sympy
+from numpy.typing import ArrayLike
+
+from ermcheck.models.domains import Ball
+from ermcheck.models.errors import InputError
+from ermcheck.models.families.features import Features, Law, numbers
+from ermcheck.models.families.links import LOGISTIC_VARIANCES, LOGISTIC_WEIGHTS, normal_cdf, sigmoid
+from ermcheck.models.losses import Loss, as_loss
+from ermcheck.models.model import Model
+from ermcheck.models.risk import Array, Risk
+from ermcheck.models.samples import SampleRisk
+from ermcheck.models.vectors import theta, u, x, y
+
+LINKS = {"logistic": sigmoid, "probit": normal_cdf}
+
+
+class Classification(Model):
+    """Labels in {0, 1} with P(y = 1 | x) = σ(⟨θ₀,x⟩), on a ball of radius 3‖θ₀‖ (at least 1) by default."""
+
+    def __init__(
+        self,
+        theta0: ArrayLike,
+        link: str = "logistic",
+        *,
+        features: str | Law = "gaussian",
+        covariance: ArrayLike | None = None,
+        radius: float | None = None,
+    ) -> None:
+        if link not in LINKS:
+            raise InputError(f"link is one of {', '.join(LINKS)}; got {link!r}")
+        self.theta0, self.link = numbers(theta0, "theta0", 1), link
+        law = Features(len(self.theta0), features, covariance)
+        super().__init__(
+            squared_loss(link),
+            partial(_sample, law, self.theta0, link),
+            Ball(len(self.theta0), max(3 * float(np.linalg.norm(self.theta0)), 1) if radius is None else radius),
+            law.population(partial(_population, link), self.theta0),
+        )
+
+
+@cache
+def squared_loss(link: str) -> sympy.Expr:
+    return (y - LINKS[link](u)) ** 2
+
+
+def _sample(law: Features, theta0: Array, link: str, rng: np.random.Generator, n: int) -> tuple[Array, Array]:
+    features = law.sample(rng, n)
+    noise = rng.logistic(size=n) if link == "logistic" else rng.standard_normal(n)
+    return features, (noise < features @ theta0).astype(float)
+
+
+@cache
+def _arcsine_law() -> Loss:
+    """The share of one pair of probits, of variances p and q, in the risk. Here x stands for θ₀.
+
+    E Φ(a)Φ(b) = ¼ + arcsin(cov(a, b)/√((1 + var a)(1 + var b)))/2π for centred normal a and b.
+    """
+    p, q, weight = sympy.symbols("p q weight", real=True)
+    scale = 1 / sympy.sqrt(p + theta @ theta)
+    square = sympy.asin(theta @ theta * scale / sympy.sqrt(q + theta @ theta))
+    cross = sympy.asin(theta @ x * scale / sympy.sqrt(q + x @ x))
+    return as_loss(sympy.Rational(1, 4) + weight * (square - 2 * cross) / (2 * sympy.pi), data=[x, p, q, weight])
+
+
+def _population(link: str, theta0: Array) -> Risk:
+    weights, variances = (LOGISTIC_WEIGHTS, LOGISTIC_VARIANCES) if link == "logistic" else (np.ones(1), np.ones(1))
+    k = len(weights)
+    pairs = variances.repeat(k), np.tile(variances, k), k**2 * np.outer(weights, weights).ravel()
+    return SampleRisk(_arcsine_law(), (np.tile(theta0, (k**2, 1)), *pairs))

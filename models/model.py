@@ -1,0 +1,99 @@
+"""A learning problem: a loss, a law for the data, a domain and a population risk."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+import sympy
+
+from ermcheck.models.domains import Domain
+from ermcheck.models.empirical import Data, EmpiricalRisk
+from ermcheck.models.errors import InputError
+from ermcheck.models.losses import Loss, Variables, as_loss
+from ermcheck.models.populations import SampledPopulation
+from ermcheck.models.risk import Risk
+from ermcheck.models.samples import SampleRisk
+
+Sampler = Callable[[np.random.Generator, int], Data]
+
+
+class Model:
+    """A loss, a sampler `(rng, n) -> data`, a domain and, if it is known, the population risk.
+
+    The loss is a SymPy expression in one of three shapes, or a mix of them:
+
+        Model((y - u)**2, sampler, domain)                           # u = ⟨θ,x⟩; data is (x, y)
+        a, b, x = vectors("a b x")                                   # blocks and their norms; data is x
+        Model((a @ x) * (b @ x) + a @ a, sampler, domain, parameters=[a, b])
+        Model((w**2 - 1)**2 + z * w, sampler, domain, parameters=[w], data=[z])    # raw coordinates
+
+    `population` is a Risk, or a SymPy expression in the parameters. Without it a large fixed sample stands in.
+    """
+
+    def __init__(
+        self,
+        loss: sympy.Expr | Loss,
+        sampler: Sampler,
+        domain: Domain,
+        population: Risk | sympy.Expr | None = None,
+        *,
+        parameters: Variables | None = None,
+        data: Variables | None = None,
+    ) -> None:
+        if not callable(sampler):
+            raise InputError(f"a sampler is a function (rng, n) -> data, not {type(sampler).__name__}")
+        if not isinstance(domain, Domain):
+            raise InputError(f"a domain is a Ball, a Box or a Sphere, not {type(domain).__name__}")
+        self.sampler, self.domain, self.dimension = sampler, domain, domain.dimension
+        self.loss = loss if isinstance(loss, Loss) else as_loss(loss, parameters, data)
+        if isinstance(population, sympy.Expr):
+            closed = as_loss(population, parameters)
+            length = (self.dimension - len(closed.coordinates)) // max(len(closed.blocks), 1)
+            if closed.scalars or population.has(*closed.indices):
+                raise InputError(f"the population risk {population} depends on the data")
+            population = SampleRisk(closed, np.zeros((1, max(length, 1))))
+        if population is not None:
+            if not isinstance(population, Risk):
+                raise InputError(f"population is a Risk or a SymPy expression, not {type(population).__name__}")
+            self.population = _fitting(population, self.dimension, "the population risk")
+
+    def sample(self, rng: np.random.Generator, n: int) -> Data:
+        """Draw n examples: (x, y), or x without a response."""
+        if not isinstance(n, int | np.integer) or n < 1:
+            raise InputError(f"a sample has a whole number of rows, at least 1; got {n!r}")
+        return self.sampler(rng, n)
+
+    def empirical(self, data: Data) -> EmpiricalRisk:
+        """The sample risk: the mean loss on this data."""
+        return _empirical(self.loss, self.dimension, data)
+
+    @cached_property
+    def population(self) -> Risk:
+        return SampledPopulation(partial(_drawn, self.loss, self.dimension, self.sampler))
+
+    def derivative(self, *variables: sympy.Symbol) -> sympy.Expr:
+        """A partial derivative of the loss in closed form, such as `derivative(u, u)` or `derivative(a @ x)`."""
+        return self.loss.derivative(*variables)
+
+    def closed_forms(self, order: int = 3) -> dict[str, sympy.Expr]:
+        """The loss and its partial derivatives up to that order, by name."""
+        return self.loss.closed_forms(order)
+
+
+def _empirical(loss: Loss, dimension: int, data: Data) -> EmpiricalRisk:
+    risk = SampleRisk(loss, data)
+    _fitting(risk, dimension, "the loss on this data")
+    return risk
+
+
+def _drawn(loss: Loss, dimension: int, sampler: Sampler, rng: np.random.Generator, n: int) -> EmpiricalRisk:
+    risk = _empirical(loss, dimension, sampler(rng, n))
+    if risk.size != n:
+        raise InputError(f"the sampler was asked for {n} rows and gave {risk.size}")
+    return risk
+
+
+def _fitting(risk: Risk, dimension: int, name: str) -> Risk:
+    if risk.dimension != dimension:
+        raise InputError(f"{name} has {risk.dimension} parameters, but the domain has dimension {dimension}")
+    return risk

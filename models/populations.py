@@ -1,0 +1,87 @@
+"""Population risks that are built from other risks."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ermcheck.models.empirical import EmpiricalRisk
+from ermcheck.models.errors import InputError
+from ermcheck.models.risk import Array, Risk
+
+MAX_NUMBERS = 2**25  # 256 MB of data
+
+
+class SampledPopulation(Risk):
+    """A large sample, from a fixed seed, that stands in for a population risk with no closed form.
+
+    Its `halves` are independent, so half of their difference is distributed about as its own error is.
+    """
+
+    def __init__(self, draw: Callable[[np.random.Generator, int], EmpiricalRisk], size: int = 2**17) -> None:
+        self._draw = draw
+        probe = draw(np.random.default_rng(0), 2)
+        self.dimension = probe.dimension
+        self.max_size = MAX_NUMBERS // sum(array[0].size for array in probe.arrays)
+        self.size = min(size, self.max_size)
+        self.errors: dict[object, float] = {}  # measured by searches, which key them by domain and order
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return SampledPopulation, (self._draw, self.size)
+
+    @cached_property
+    def sample(self) -> EmpiricalRisk:
+        # A spawn key keeps this stream apart from that of any user's default_rng(seed).
+        return self._draw(np.random.default_rng(np.random.SeedSequence(0, spawn_key=(2**31, self.size))), self.size)
+
+    @property
+    def halves(self) -> tuple[EmpiricalRisk, EmpiricalRisk]:
+        return self.sample.take(slice(self.size // 2)), self.sample.take(slice(self.size // 2, None))
+
+    @cached_property
+    def larger(self) -> "SampledPopulation":
+        """A stand-in with up to four times the rows. This one stays as it is, so results repeat."""
+        if self.size >= self.max_size:
+            raise InputError(f"a sampled population holds at most {self.max_size:,} of these rows")
+        return SampledPopulation(self._draw, 4 * self.size)
+
+    def standard_error(self, theta: Array) -> float:
+        """The standard error of the value at one point."""
+        return float(self.sample.example_values(theta).std() / np.sqrt(self.size))
+
+    def values(self, points: Array) -> Array:
+        return self.sample.values(points)
+
+    def gradients(self, points: Array) -> Array:
+        return self.sample.gradients(points)
+
+    def hessians(self, points: Array) -> Array:
+        return self.sample.hessians(points)
+
+    def hessian_products(self, points: Array, vectors: Array) -> Array:
+        return self.sample.hessian_products(points, vectors)
+
+    def third_products(self, points: Array, vectors: Array) -> Array:
+        return self.sample.third_products(points, vectors)
+
+
+class LinearChange(Risk):
+    """θ ↦ risk(Aθ), as for features with covariance AᵀA."""
+
+    def __init__(self, risk: Risk, matrix: Array) -> None:
+        self.risk, self.matrix, self.dimension = risk, matrix, matrix.shape[1]
+
+    def values(self, points: Array) -> Array:
+        return self.risk.values(points @ self.matrix.T)
+
+    def gradients(self, points: Array) -> Array:
+        return self.risk.gradients(points @ self.matrix.T) @ self.matrix
+
+    def hessians(self, points: Array) -> Array:
+        return self.matrix.T @ self.risk.hessians(points @ self.matrix.T) @ self.matrix
+
+    def hessian_products(self, points: Array, vectors: Array) -> Array:
+        return self.risk.hessian_products(points @ self.matrix.T, vectors @ self.matrix.T) @ self.matrix
+
+    def third_products(self, points: Array, vectors: Array) -> Array:
+        return self.risk.third_products(points @ self.matrix.T, vectors @ self.matrix.T) @ self.matrix

@@ -1,0 +1,151 @@
+"""The mean of a SymPy loss over rows of data: the chain rule around the kernels."""
+
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ermcheck.models.empirical import Data, EmpiricalRisk
+from ermcheck.models.errors import InputError
+from ermcheck.models.kernels.kernel import Kernel, Moments
+from ermcheck.models.kernels.rows import Rows
+from ermcheck.models.losses import Loss, hessian_kernel, product_kernel
+from ermcheck.models.risk import Array
+from ermcheck.models.vectors import LENGTH
+
+
+class SampleRisk(EmpiricalRisk):
+    """The mean of `loss` over the rows of `data`.
+
+    `features` is (n, m), the vector x of each row; `constants` is (n, q), the values of `loss.constants`.
+    """
+
+    loss: Loss
+
+    def __init__(self, loss: Loss, data: Data) -> None:
+        super().__init__(loss, data)
+        self.features, self.constants = _columns(loss, self.arrays)
+        m = self.features.shape[1]
+        self._blocks = [slice(k * m, (k + 1) * m) for k in range(len(loss.blocks))]
+        self._norms = [(self._blocks[a], self._blocks[b]) for a, b in loss.norms.values()]
+        self._split = m * len(loss.blocks)
+        self.dimension = self._split + len(loss.coordinates)
+        self._rows = Rows(self.features, self.constants)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SampleRisk, (self.loss, self.data)
+
+    def take(self, rows: ArrayLike | slice) -> "SampleRisk":
+        return SampleRisk(self.loss, self._taken(rows))
+
+    def values(self, points: Array) -> Array:
+        return self._products((0,), points)[0]
+
+    def gradients(self, points: Array) -> Array:
+        return self._products((1,), points)[0]
+
+    def values_and_gradients(self, points: Array) -> tuple[Array, Array]:
+        values, gradients = self._products((0, 1), points)
+        return values, gradients
+
+    def hessian_products(self, points: Array, vectors: Array) -> Array:
+        return self._products((2,), points, vectors)[0]
+
+    def third_products(self, points: Array, vectors: Array) -> Array:
+        return self._products((2, 3), points, vectors)[1]
+
+    def successive_products(self, points: Array, vectors: Array, order: int) -> tuple[Array, Array]:
+        lower, higher = self._products((order, order + 1), points, vectors)
+        return lower, higher
+
+    def hessians(self, points: Array) -> Array:
+        return self._hessians(points, each=False)
+
+    def _examples(self, points: Array, order: int) -> Array:
+        return self._hessians(points, each=True) if order == 2 else self._products((order,), points, each=True)[0]
+
+    def _moments(self, kernel: Kernel, inputs: Array, each: bool) -> Moments:
+        return kernel.each(self._rows, inputs) if each else kernel.means(self._rows, inputs)
+
+    def _inputs(self, points: Array, vectors: Array | None = None, order: int = 1) -> Array:
+        """For each point, the vectors to multiply by x, then the shared variables and their slopes along v."""
+        if points.shape[1:] != (self.dimension,) or (vectors is not None and vectors.shape != points.shape):
+            raise InputError(f"this risk takes points, and vectors, of one shape (batch, {self.dimension})")
+        if not self._norms and vectors is None:
+            return points
+        split = self._split
+
+        def inner(p: Array, q: Array) -> list[Array]:
+            return [np.vecdot(p[:, a], q[:, b])[:, None] for a, b in self._norms]
+
+        shared = [*inner(points, points), points[:, split:]]
+        if vectors is None:
+            return np.concatenate([points[:, :split], *shared], axis=1)
+        shared += [*map(np.add, inner(points, vectors), inner(vectors, points)), vectors[:, split:]]
+        if order > 2:
+            shared += [2 * bend for bend in inner(vectors, vectors)]
+        return np.concatenate([points[:, :split], vectors[:, :split], *shared], axis=1)
+
+    def _products(
+        self, orders: tuple[int, ...], points: Array, vectors: Array | None = None, each: bool = False
+    ) -> list[Array]:
+        inputs = self._inputs(points, vectors, orders[-1])
+        plain, linear, _ = self._moments(product_kernel(self.loss, orders), inputs, each)
+        results, blocks, sums = [], len(self._blocks), iter(plain.T)
+        for order in orders:
+            if order == 0:
+                results.append(next(sums))
+                continue
+            result, linear = linear[:, :blocks].reshape(len(points), self._split), linear[:, blocks:]
+            for a, b in self._norms:
+                _add_norm_gradient(result, a, b, next(sums)[:, None] * points)
+            if self.loss.coordinates:
+                result = np.column_stack([result, *(next(sums) for _ in self.loss.coordinates)])
+            for a, b in self._norms if order > 1 else ():
+                _add_norm_gradient(result, a, b, next(sums)[:, None] * vectors)
+            results.append(result)
+        return results
+
+    def _hessians(self, points: Array, each: bool) -> Array:
+        plain, linear, square = self._moments(hessian_kernel(self.loss), self._inputs(points), each)
+        count, d, split, shared = len(points), self.dimension, self._split, len(self.loss.shared)
+        if not shared and len(self._blocks) == 1:
+            return square[:, 0]
+        result = np.zeros((count, d, d))
+        for k, (a, b) in enumerate(combinations_with_replacement(self._blocks, 2)):
+            result[:, a, b] = result[:, b, a] = square[:, k]
+        jacobian = np.zeros((count, shared, d))
+        jacobian[:, len(self._norms) :, split:] = np.eye(d - split)
+        for k, (a, b) in enumerate(self._norms):
+            _add_norm_gradient(jacobian[:, k], a, b, points)
+        # Half of the terms in the shared variables; the other half is its transpose.
+        partner = plain[:, : shared**2].reshape(count, shared, shared) @ jacobian / 2
+        partner[:, :, :split] += linear.reshape(count, shared, split)
+        half = jacobian.mT @ partner
+        for k, (a, b) in enumerate(self._norms):
+            np.einsum("bii->bi", half[:, a, b])[:] += plain[:, shared**2 + k, None]
+        return result + half + half.mT
+
+
+def _add_norm_gradient(total: Array, a: slice, b: slice, points: Array) -> None:
+    """Add the gradient of ⟨θ[a], θ[b]⟩."""
+    total[:, a] += points[:, b]
+    total[:, b] += points[:, a]
+
+
+def _columns(loss: Loss, arrays: tuple[Array, ...]) -> tuple[Array, Array]:
+    n = len(arrays[0])
+    if any(array.ndim > 2 for array in arrays):
+        raise InputError(f"data has shapes {[array.shape for array in arrays]}; each is (n,) or (n, columns)")
+    tables = [array.reshape(n, -1) for array in arrays]
+    features = tables.pop(0) if loss.features else np.empty((n, 0))
+    columns = [column for table in tables for column in table.T]
+    if loss.scalars and len(columns) != len(loss.scalars):
+        names = ", ".join(map(str, [*([loss.features] if loss.features else []), *loss.scalars]))
+        raise InputError(f"the loss reads ({names}) from each row, but data has shapes {[a.shape for a in arrays]}")
+    named = dict(zip(loss.scalars, columns, strict=False)) | {LENGTH: features.shape[1]}
+    constants = np.empty((n, len(loss.constants)))
+    for k, symbol in enumerate(loss.constants):
+        constants[:, k] = named[symbol] if symbol in named else np.vecdot(features, features)
+    return features, constants
