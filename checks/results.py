@@ -1,11 +1,16 @@
 """What a check found."""
 
+import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ermcheck.checks.figures import Figure
+from ermcheck.checks.plain import plain
+
+if TYPE_CHECKING:
+    import pandas
 
 Configuration = Mapping[str, Any]
 
@@ -46,7 +51,7 @@ class Reading:
     claimed: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Result:
     """A verdict and its evidence. It is true only if the verdict is the expected one."""
 
@@ -54,6 +59,7 @@ class Result:
     summary: str  # what was shown, in plain sentences
     remedy: str = ""  # what would settle an inconclusive verdict
     witness: Configuration | None = None  # where a refuted claim fails
+    is_replayable: bool = True  # False if the witness holds objects that cannot be typed; its seed replays it
     constant: Estimate | None = None
     exponents: Mapping[str, Exponent] = field(default_factory=dict)
     tight: bool | None = None
@@ -78,7 +84,28 @@ class Result:
     exhaustive: bool = False  # the measurement rests on interval bounds, not on search
     replay: str = ""
     twins: Sequence["Result"] = ()
+    moved: Sequence[str] = ()  # what has got worse since the baseline
     seconds: float = 0.0
 
     def __bool__(self) -> bool:
         return self.verdict == self.expected
+
+    def __str__(self) -> str:
+        lines = [f"{self.id}: {self.verdict}" + ("" if self else f" (expected {self.expected})"), self.summary]
+        lines += [self.remedy, *(f"Since the baseline, {change}." for change in self.moved)]
+        lines += [f"Twin {twin.id}: {twin.verdict}" for twin in self.twins]
+        lines += [f"Replay: {self.replay}"] if self.replay and (not self or self.witness is not None) else []
+        return "\n  ".join(filter(None, lines))
+
+    __repr__ = __str__
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each configuration measured."""
+        import pandas
+
+        fields = ("replicates", "estimate", "error", "claimed")
+        return pandas.DataFrame([{**r.at, **{name: getattr(r, name) for name in fields}} for r in self.readings])
+
+    def _repr_html_(self) -> str:
+        # Jupyter asks the object itself, but only the report draws: it is looked up by name, when asked for.
+        return str(pkgutil.resolve_name("ermcheck.report.notebook:render_result")(plain(self)))

@@ -1,0 +1,197 @@
+"""The loop that feeds judges: it turns their requests into tasks, and finished tasks into replies."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ermcheck.checks.claims.claim import Claim, Profile
+from ermcheck.checks.execution.interfaces import Executor, InProcess, Store, WorkerDied
+from ermcheck.checks.execution.samples import Sample
+from ermcheck.checks.execution.tasks import Call, Draw, Failure, replicate, timed
+from ermcheck.checks.judges.hearing import Court
+from ermcheck.checks.judges.rounds import Judge
+from ermcheck.checks.results import Configuration, Reading, Result, Verdict
+
+
+@dataclass(eq=False)
+class _Case:
+    """A claim being judged, and the round that it waits for."""
+
+    judge: Judge[Result]
+    requests: Sequence[Draw | Call] = ()
+    samples: dict[int, Sample] = field(default_factory=dict)  # by position in the round, for each Draw
+    waiting: dict[int, Any] = field(default_factory=dict)
+    replies: dict[int, Any] = field(default_factory=dict)
+    failure: Failure | None = None
+    seconds: float = 0.0
+    deaths: int = 0
+
+
+@dataclass(frozen=True)
+class _Flight:
+    case: _Case
+    position: int
+    request: Draw | Call
+    sample: Sample | None
+    start: int
+    began: float
+
+
+class Run:
+    """Judges claims side by side. Iterating gives each result as it is reached."""
+
+    def __init__(
+        self,
+        claims: Mapping[str, Claim],
+        *,
+        seed: int = 0,
+        at: Configuration | None = None,
+        profile: Profile = "default",
+        executor: Executor | None = None,
+        store: Store | None = None,
+        timeout: float | None = None,
+        baselines: Mapping[str, Sequence[Reading]] | None = None,
+    ) -> None:
+        self._ids = list(claims)
+        self._court = Court(claims, seed, profile, at, baselines or {})
+        self._executor: Executor = executor or InProcess()
+        self._store = store
+        self._timeout = timeout
+        self._samples: dict[str, Sample] = {}
+        self._flights: dict[Future[Any], _Flight] = {}
+
+    def results(self) -> list[Result]:
+        """Every result, in the order of the claims."""
+        return sorted(self, key=lambda result: self._ids.index(result.id))
+
+    def __iter__(self) -> Iterator[Result]:
+        queue = deque(self._ids)
+        cases: list[_Case] = []
+        # One BLAS thread here as in the workers, so that sums round alike.
+        with threadpool_limits(1):
+            while queue or cases:
+                for case in list(cases):
+                    if (result := self._advance(case)) is not None:
+                        cases.remove(case)
+                        yield result
+                while len(self._flights) < self._executor.slots and any(map(self._launch, cases)):
+                    pass
+                if queue and len(self._flights) < self._executor.slots:
+                    cases.append(_Case(self._court.hear(queue.popleft())))
+                elif self._flights:
+                    self._collect()
+
+    def _advance(self, case: _Case) -> Result | None:
+        """Hand the judge every round that is complete. Returns the result once there is one."""
+        while self._round_is_over(case):
+            began = time.perf_counter()
+            try:
+                if case.failure:
+                    failure, case.failure = case.failure, None
+                    self._abandon(case)
+                    requests = case.judge.throw(failure)
+                else:
+                    replies = [case.replies[position] for position in range(len(case.requests))]
+                    requests = case.judge.send(replies) if case.requests else next(case.judge)
+            except StopIteration as stop:
+                result: Result = stop.value
+                return replace(result, seconds=case.seconds + time.perf_counter() - began)
+            case.seconds += time.perf_counter() - began
+            self._begin_round(case, requests)
+        return None
+
+    def _begin_round(self, case: _Case, requests: Sequence[Draw | Call]) -> None:
+        case.requests, case.waiting, case.replies, case.samples = requests, dict(enumerate(requests)), {}, {}
+        for position, request in enumerate(requests):
+            if isinstance(request, Draw):
+                key = f"{request.measurement.key}|{sorted(request.at.items())!r}"
+                if key not in self._samples:
+                    self._samples[key] = Sample(key, self._store.load_values(key) if self._store else {})
+                case.samples[position] = self._samples[key]
+            elif self._store and request.key and (answer := self._store.load_answer(request.key)) is not None:
+                case.replies[position] = answer
+                del case.waiting[position]
+
+    def _round_is_over(self, case: _Case) -> bool:
+        for position, request in list(case.waiting.items()):
+            if sample := case.samples.get(position):
+                if not sample.has(request.count):
+                    case.failure = case.failure or sample.failure
+                    break
+                case.replies[position] = sample.first(request.count)
+                del case.waiting[position]
+        if self._timeout is not None and len(case.replies) < len(case.requests):
+            running = sum(time.monotonic() - flight.began for flight in self._flights.values() if flight.case is case)
+            if case.seconds + running > self._timeout:
+                case.seconds += running
+                case.failure = Failure(Verdict.INCONCLUSIVE, f"it ran past the time limit of {self._timeout:g} s")
+        return case.failure is not None or len(case.replies) == len(case.requests)
+
+    def _launch(self, case: _Case) -> bool:
+        """Start one task for this case, if it has one to start."""
+        for position, request in case.waiting.items():
+            sample, start = case.samples.get(position), 0
+            if sample is None:
+                del case.waiting[position]
+                task: Callable[[], Any] = request.function
+            elif sample.failure:
+                case.failure = case.failure or (None if sample.has(request.count) else sample.failure)
+                continue
+            elif stretch := sample.next_stretch(request.count):
+                start, sample.under_way[stretch[0]] = stretch
+                task = partial(replicate, request.measurement, request.at, *stretch)
+            else:
+                continue
+            flight = _Flight(case, position, request, sample, start, time.monotonic())
+            self._flights[self._executor.submit(partial(timed, task))] = flight
+            return True
+        return False
+
+    def _collect(self) -> None:
+        finished, _ = wait(self._flights, timeout=0.2, return_when=FIRST_COMPLETED)
+        for future in finished:
+            flight = self._land(future)
+            try:
+                answer, seconds = future.result()
+            except WorkerDied as error:
+                # A worker may be killed from outside, so each is forgiven once.
+                flight.case.deaths += 1
+                if flight.case.deaths <= self._executor.slots:
+                    flight.case.waiting[flight.position] = flight.request
+                    continue
+                answer, seconds = Failure(Verdict.ERROR, f"its worker process died ({error})"), 0.0
+            except Exception as error:
+                answer, seconds = Failure(Verdict.ERROR, f"it could not be sent to a worker: {error}"), 0.0
+            flight.case.seconds += seconds
+            self._deliver(flight, answer, seconds)
+
+    def _deliver(self, flight: _Flight, answer: Any, seconds: float) -> None:
+        if isinstance(answer, Failure):
+            flight.case.failure = flight.case.failure or answer
+            if flight.sample:
+                flight.sample.failure = answer
+        elif flight.sample:
+            flight.sample.add(flight.start, answer, seconds)
+            if self._store:
+                self._store.save_values(flight.sample.key, flight.start, answer)
+        elif isinstance(flight.request, Call):
+            flight.case.replies[flight.position] = answer
+            if self._store and flight.request.key:
+                self._store.save_answer(flight.request.key, answer)
+
+    def _land(self, future: Future[Any]) -> _Flight:
+        flight = self._flights.pop(future)
+        if flight.sample:
+            del flight.sample.under_way[flight.start]
+        return flight
+
+    def _abandon(self, case: _Case) -> None:
+        for future in [future for future, flight in self._flights.items() if flight.case is case]:
+            self._land(future)
+            self._executor.abandon(future)

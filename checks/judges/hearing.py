@@ -1,0 +1,220 @@
+"""The whole hearing of a claim: health checks, its judge, its twins, its figure and its baseline."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from ermcheck.checks.claims.claim import Claim, Profile
+from ermcheck.checks.claims.scales import describe, is_strategy
+from ermcheck.checks.claims.space import Space
+from ermcheck.checks.claims.sweeps import Sweep
+from ermcheck.checks.execution.tasks import Call, Draw, Failure, Measurement, replicate
+from ermcheck.checks.judges.bounds import judge_bound
+from ermcheck.checks.judges.direct import judge_derivatives, judge_forall
+from ermcheck.checks.judges.experiments import draw_figure, run_sweep
+from ermcheck.checks.judges.rate_findings import judge_rate
+from ermcheck.checks.judges.regression import compare_with_baseline
+from ermcheck.checks.judges.rounds import Evidence, Judge
+from ermcheck.checks.results import Configuration, Reading, Result, Verdict
+from ermcheck.models.errors import InputError
+
+# Each kind's relations, as they are printed and typeset.
+_RELATIONS = {
+    "rate": {"<=": ("≲", r"\lesssim"), ">=": ("≳", r"\gtrsim"), "~": ("≍", r"\asymp")},
+    "bound": {"<=": ("≤", r"\le"), ">=": ("≥", r"\ge"), "==": ("=", "=")},
+    "forall": {"<=": ("≤", r"\le"), ">=": ("≥", r"\ge"), "==": ("=", "=")},
+    "derivatives": {"==": ("=", "="), ">=": ("≥", r"\ge")},
+}
+
+
+class Court:
+    """Hears the claims of one run."""
+
+    def __init__(
+        self,
+        claims: Mapping[str, Claim],
+        seed: int,
+        profile: Profile,
+        at: Configuration | None,
+        baselines: Mapping[str, Sequence[Reading]],
+    ) -> None:
+        self._claims, self._seed, self._profile, self._at, self._baselines = claims, seed, profile, at, baselines
+        self._measurements: dict[str, Measurement] = {}
+        # Keys are given out now, in the order of the claims, so that a resumed run gives the same ones.
+        self._keys: dict[int, str] = {}
+        for name, claim in claims.items():
+            twins = list(claim.twins.values()) if isinstance(claim.twins, Mapping) else []
+            functions = [
+                claim.function,
+                *(getattr(t, "function", None) for t in twins),
+                getattr(claim.figure, "measure", None),
+            ]
+            for number, function in enumerate(functions):
+                self._keys.setdefault(id(function), f"{name}/{number}")
+
+    def hear(self, name: str) -> Judge[Result]:
+        claim = self._claims[name].under(self._profile)
+        result = yield from self._judge(name, claim, brief=False)
+        if result.verdict in (Verdict.ERROR, Verdict.SKIPPED) or result.remedy == _TIME_REMEDY or self._at is not None:
+            return result
+        twins = []
+        for label, twin in claim.twin_claims().items():
+            twins.append((yield from self._judge(f"{name}.{label}", twin.under(self._profile), brief=True)))
+        result = _with_twins(result, twins)
+        try:
+            return replace(result, figures=[*(yield from self._figures(name, claim.figure)), *result.figures])
+        except Exception as error:
+            return _failed(result, error, "Its figure failed: ")
+
+    def _judge(self, name: str, claim: Claim, brief: bool) -> Judge[Result]:
+        result = Result(Verdict.ERROR, "", id=name, kind=claim.kind, statement=claim.statement, source=claim.source)
+        try:
+            _validate(claim)
+            result = replace(result, expected=Verdict(claim.expect), exhaustive=claim.exhaustive)
+            space = Space(
+                {k: v for k, v in claim.scales.items() if claim.kind != "forall" or not is_strategy(v)}, claim.where
+            )
+            result = replace(result, **_description(claim, space))
+            evidence = Evidence(claim, space, self._measurement(name, claim.function, space))
+            found = yield from self._find(name, evidence, brief)
+            if name in self._baselines and claim.kind in ("rate", "bound"):
+                moved = yield from compare_with_baseline(
+                    replace(evidence, sites={}), self._baselines[name], len(self._baselines)
+                )
+                found = replace(found, moved=moved)
+        except Exception as error:
+            return _failed(result, error)
+        described = {field: getattr(result, field) for field in _DESCRIBED}
+        return replace(
+            found,
+            **described,
+            replay="" if brief else self._replay(name, found.witness if found.is_replayable else None),
+        )
+
+    def _find(self, name: str, evidence: Evidence, brief: bool) -> Judge[Result]:
+        kind = evidence.claim.kind
+        if kind in ("forall", "derivatives"):
+            return (yield from (judge_forall if kind == "forall" else judge_derivatives)(evidence, self._at, name))
+        at = None if self._at is None else evidence.space.complete(self._at)
+        result = yield from (judge_rate if kind == "rate" else judge_bound)(evidence, at, brief)
+        yield from _require_repeatable(evidence)
+        return replace(result, replicates=evidence.replicates, readings=() if brief else result.readings)
+
+    def _figures(self, name: str, figure: Any) -> Judge[Sequence[Any]]:
+        if figure is None:
+            return []
+        if isinstance(figure, Sweep):
+            return (yield from run_sweep(figure, self._profile, partial(self._measurement, f"{name}/figure")))
+        return (yield from draw_figure(Measurement(name, figure, {}, self._seed)))
+
+    def _measurement(self, name: str, function: Callable[..., Any], space: Space) -> Measurement:
+        objects = {
+            scale: choices.values
+            for scale, choices in space.choices.items()
+            if any(label is not value for label, value in choices.values.items())
+        }
+        # Two claims may give one function different objects under the same label, so those share nothing.
+        key = self._keys[id(function)] + (f"/{name}" if objects else "")
+        return self._measurements.setdefault(key, Measurement(key, function, objects, self._seed))
+
+    def _replay(self, name: str, witness: Configuration | None) -> str:
+        options = [f"seed={self._seed}"]
+        options += [f"at={dict(witness)!r}"] if witness else []
+        options += [f"profile={self._profile!r}"] if self._profile != "default" else []
+        return f"{name}.check({', '.join(options)})"
+
+
+_TIME_REMEDY = "Allow more time, or cap the claim's replicates."
+_DESCRIBED = (
+    "id",
+    "kind",
+    "expected",
+    "statement",
+    "source",
+    "formula",
+    "latex",
+    "closed_forms",
+    "ranges",
+    "where",
+    "exhaustive",
+)
+
+
+def _validate(claim: Claim) -> None:
+    if claim.expect not in ("supported", "refuted"):
+        raise InputError(f"expect={claim.expect!r} is neither 'supported' nor 'refuted'")
+    if claim.relation not in _RELATIONS[claim.kind]:
+        known = ", ".join(map(repr, _RELATIONS[claim.kind]))
+        raise InputError(f"the relation {claim.relation!r} is unknown; {claim.kind} takes {known}")
+    for option, count in (("replicates", claim.replicates), ("examples", claim.examples)):
+        least = 8 if option == "replicates" and claim.kind in ("rate", "bound") else 1
+        if count is not None and not (isinstance(count, int) and count >= least):
+            raise InputError(f"{option}={count!r} must be a whole number, {least} or more")
+    if not isinstance(claim.twins, Mapping):
+        raise InputError("twins= takes a dict from names to formulas or claims")
+    if claim.formula is None and not all(isinstance(twin, Claim) for twin in claim.twins.values()):
+        raise InputError(f"a twin of a {claim.kind} claim must be a claim, as there is no formula to replace")
+    try:
+        inspect.signature(claim.function).bind(*([] if claim.kind == "forall" else [None]), **claim.scales)
+    except TypeError as error:
+        form = ", ".join([*([] if claim.kind == "forall" else ["rng"]), *claim.scales])
+        raise InputError(f"the function cannot be called as f({form}): {error}") from None
+
+
+def _description(claim: Claim, space: Space) -> dict[str, Any]:
+    sign, typeset = _RELATIONS[claim.kind][claim.relation]
+    fields: dict[str, Any] = {
+        "ranges": {name: str(space.scales.get(name, "drawn by Hypothesis")) for name in claim.scales},
+        "where": space.where.text if space.where else "",
+        "closed_forms": {name: sp.latex(form) for name, form in claim.closed_forms.items()},
+        "formula": f"left {sign} right" if claim.kind == "forall" else "",
+    }
+    if claim.kind in ("rate", "bound"):
+        formula = space.formula(claim.formula)
+        fields |= {"formula": f"{sign} {formula.text}", "latex": f"{typeset} {sp.latex(formula.expression)}"}
+    return fields
+
+
+def _require_repeatable(evidence: Evidence) -> Judge[None]:
+    """Run a few replicates again. A function that has its own source of chance cannot be replayed or resumed."""
+    sites = [site for site in evidence.sites.values() if site.count]
+    if not sites:
+        return
+    site = max(sites, key=lambda site: (site.values.std() > 0, -evidence.space.fractions(site.at).sum()))
+    count = min(site.count, 32 if site.values.dtype == bool else 2)
+    again = Call(partial(replicate, evidence.measurement, site.at, 0, count))
+    first, second = yield [Draw(evidence.measurement, site.at, count), again]
+    output = evidence.claim.output or ""
+    if not np.allclose(first[output][: len(second[output])], second[output], rtol=1e-6, atol=1e-12 * site.values.max()):
+        raise InputError(
+            f"at {describe(site.at)} one seed gave two different values: the function has a source of random state "
+            "other than its `rng` argument, or what it reads has changed"
+        )
+
+
+def _with_twins(result: Result, twins: Sequence[Result]) -> Result:
+    result = replace(result, twins=twins)
+    if broken := next((twin for twin in twins if twin.verdict == Verdict.ERROR), None):
+        return replace(result, verdict=Verdict.ERROR, summary=f"The twin {broken.id} failed. {broken.summary}")
+    survivor = next((twin for twin in twins if twin.verdict != Verdict.REFUTED), None)
+    if survivor is None or result.verdict != Verdict.SUPPORTED:
+        return result
+    summary = f"The claim passed, but its false twin {survivor.id} was not refuted, so the check had no power."
+    remedy = survivor.remedy or "Widen the range until the twin fails, or check that the twin is false."
+    return replace(result, verdict=Verdict.INCONCLUSIVE, summary=f"{summary} {survivor.summary}", remedy=remedy)
+
+
+def _failed(result: Result, error: Exception, lead: str = "") -> Result:
+    failure = Failure.from_error(error)
+    message = failure.message.rstrip(".")
+    message = message if message.split(" ")[0] not in _OPENERS or lead else message[0].upper() + message[1:]
+    remedy = _TIME_REMEDY if failure.verdict == Verdict.INCONCLUSIVE else ""
+    return replace(result, verdict=failure.verdict, summary=f"{lead}{message}.", remedy=remedy)
+
+
+_OPENERS = ("the", "a", "at", "it", "its", "cannot", "say", "unknown")

@@ -1,0 +1,265 @@
+"""The judge of rates: which paths to try, and where to spend replicates until they are settled."""
+
+import itertools
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ermcheck.checks.claims.space import Formula
+from ermcheck.checks.judges.draws import draw_fractions
+from ermcheck.checks.judges.paths import SHORTEST, Path, Region
+from ermcheck.checks.judges.ratios import Ratio, Standing
+from ermcheck.checks.judges.rounds import Evidence, Judge, Site
+from ermcheck.checks.judges.statistics import MIDDLE_BAND, TAIL_BAND, UPPER_BAND, Band, Side
+from ermcheck.checks.judges.trials import State, Trial
+from ermcheck.checks.results import Configuration
+from ermcheck.models.errors import InputError
+
+MAX_LIMITS = 5
+MAX_CHOICES = 64
+TAIL_REPLICATES = 2048
+_DRAWN_PATHS = 2
+_POOLED_ERROR = 0.02  # of the log constant: what a later comparison with this run needs
+
+
+def sides(relation: str, statistic: str | float | None) -> list[Side]:
+    if statistic is None:
+        upper, lower = UPPER_BAND, MIDDLE_BAND
+    elif statistic == "mean":
+        upper = lower = Band(0, 1)
+    elif isinstance(statistic, float) and 0 < statistic < 1:
+        reach = min(0.05, statistic / 2, (1 - statistic) / 2)
+        upper = lower = Band(statistic - reach, statistic + reach)
+    else:
+        raise InputError(f"statistic={statistic!r} is neither 'mean' nor a quantile between 0 and 1")
+    return {"<=": [Side(1, upper)], ">=": [Side(-1, lower)], "~": [Side(1, upper), Side(-1, lower)]}[relation]
+
+
+class RateJudge:
+    def __init__(self, evidence: Evidence, formula: Formula) -> None:
+        self.evidence, self.space = evidence, evidence.space
+        self.ratios = [Ratio(formula, side) for side in sides(evidence.claim.relation, evidence.claim.statistic)]
+        self.trials: list[Trial] = []
+        self.saw_tails = False
+        limits = {name: scale for name, scale in self.space.ranges.items() if scale.is_limit}
+        if not 0 < len(limits) <= MAX_LIMITS:
+            raise InputError(f"a rate needs 1 to {MAX_LIMITS} ranges such as n=(100, 10_000), and has {len(limits)}")
+        for name, scale in limits.items():
+            if not scale.is_positive:
+                raise InputError(f"{name} runs from {scale}, but a rate is judged in log scale: both ends must be > 0")
+        self.limits = {name: s for name, s in limits.items() if abs(math.log(s.end / s.start)) >= SHORTEST}
+        self.too_short = [name for name in limits if name not in self.limits]
+        self._regions: dict[str, Region] = {}
+
+    @property
+    def refutation(self) -> Trial | None:
+        return next((trial for trial in self.trials if trial.state == "refuted"), None)
+
+    def judge(self) -> Judge[None]:
+        self._plan()
+        yield from self._settle()
+        for step in (self._climb, self._look_at_tails, self._sharpen_constant):
+            if self.trials and not self.refutation:
+                yield from step()
+
+    def judge_paths_to(self, at: Configuration, directions: Iterable[tuple[float, ...]] | None = None) -> Judge[None]:
+        """Look only for a refutation, on the paths that end at one configuration."""
+        yield from self.evidence.fill([self.evidence.site(at)], 64)
+        if self.limits:
+            region = self._region(at)
+            self._add(region, region.paths_to(at, directions or map(tuple, region.directions)))
+            yield from self._settle(refute_only=True)
+            if self.trials and not self.refutation:
+                yield from self._look_at_tails()
+
+    def _region(self, at: Configuration) -> Region:
+        held = {name: at[name] for name in self.space.scales if name not in self.limits}
+        if repr(held) not in self._regions:
+            self._regions[repr(held)] = Region(self.space, self.limits, held)
+        return self._regions[repr(held)]
+
+    def _plan(self) -> None:
+        if not self.limits:
+            return
+        space, name = self.space, self.evidence.plan_name
+        labels = [list(scale.values) for scale in space.choices.values()]
+        if (count := math.prod(map(len, labels))) > MAX_CHOICES:
+            raise InputError(f"the lists of choices make {count:,} combinations; the limit is {MAX_CHOICES}")
+        free = {label: scale for label, scale in space.ranges.items() if label not in self.limits}
+        # The scales that are no limit take both ends of their ranges, and values that Hypothesis draws.
+        settings = [*draw_fractions(6 if free else 0, len(free), f"{name} held")] or [np.empty(0)]
+        if free:
+            settings[1:3] = [np.ones(len(free)), np.zeros(len(free))]
+        drawn = draw_fractions(_DRAWN_PATHS * (len(self.limits) > 1), len(self.limits) + 1, f"{name} paths")
+        for combination in itertools.product(*labels):
+            regions = [
+                self._region(
+                    dict(zip(space.choices, combination, strict=True))
+                    | {label: scale.at(x) for (label, scale), x in zip(free.items(), setting.tolist(), strict=True)}
+                )
+                for setting in settings
+            ]
+            plans = [(region, self._paths(region, drawn)) for region in regions if len(region.anchors)]
+            plans = [(region, paths) for region, paths in plans if paths]
+            for turn in range(max(len(plans), *(len(paths) for _, paths in plans)) if plans else 0):
+                region, paths = plans[turn % len(plans)]
+                self._add(region, [paths[turn % len(paths)]])
+        if not any(len(region.anchors) for region in self._regions.values()):
+            raise space.no_room()
+
+    @staticmethod
+    def _paths(region: Region, drawn: np.ndarray) -> list[Path]:
+        paths = region.main_paths()
+        return paths and paths + [path for fractions in drawn for path in region.drawn_path(fractions)]
+
+    def _add(self, region: Region, paths: Iterable[Path], ratios: Sequence[Ratio] = ()) -> None:
+        for path, ratio in itertools.product(paths, ratios or self.ratios):
+            sites = [self.evidence.site(rung) for rung in path.rungs]
+            for site in sites:
+                ratio.claimed(site)
+            if not any(trial.sites == sites and trial.ratio is ratio for trial in self.trials):
+                self.trials.append(Trial(path, region, sites, ratio))
+
+    def _settle(self, refute_only: bool = False) -> Judge[None]:
+        while True:
+            # The far ends go first: they take longest, and are the likeliest not to fit in memory.
+            fewest = {site: self._fewest(trial.ratio) for trial in self.trials for site in trial.sites[::-1]}
+            yield from self.evidence.grow(fewest)
+            count, wanted = len(self.trials), {}
+            before = [trial.state for trial in self.trials]
+            for trial in self.trials[:count]:
+                if trial.state in ("open", "stuck"):
+                    trial.state, sites = self._review(trial, refute_only or trial.ratio not in self.ratios)
+                    wanted |= {site: max(2 * site.count, self._fewest(trial.ratio)) for site in sites}
+                    if trial.state == "refuted":
+                        return
+            grew = yield from self.evidence.grow(wanted)
+            if not grew and before == [trial.state for trial in self.trials]:
+                return
+
+    def _fewest(self, ratio: Ratio) -> int:
+        if ratio.side.band == TAIL_BAND:
+            return TAIL_REPLICATES
+        return ratio.side.band.fewest // (2 if self.evidence.cap <= 256 else 1)
+
+    def _review(self, trial: Trial, refute_only: bool) -> tuple[State, Sequence[Site]]:
+        """The trial's state now, and if it is open, the sites whose replicates should double."""
+        ratio = trial.ratio
+        if all(map(ratio.is_zero, trial.sites[-2 if ratio.side.sign < 0 else -1 :])):
+            return self._review_zeros(trial)
+        ways: list[tuple[State, Standing]] = [("refuted", self._refuting(trial))]
+        if not refute_only:
+            ways += [("flat", ratio.standing(tests)) for tests in trial.ways_to_be_flat]
+            if plateau := self._plateau(trial):
+                ways.append(("under", ratio.standing(trial.stays_under(plateau))))
+            slope, error = ratio.of(trial.far)
+            if len(self.limits) > 1 and not slope - 2.5 * error < trial.flat_slope:
+                # A crossover is judged against the paths that share its held scales.
+                self._add(trial.region, trial.region.main_paths() if self._needs_company(trial) else [])
+        for state, standing in ways:
+            if standing.passed:
+                return state, ()
+        for _, standing in sorted(ways, key=lambda way: -way[1].promise):
+            sites = [site for site in standing.next_sites if site.count < self.evidence.cap]
+            if sites and not standing.hopeless and not (refute_only and self._is_calm(trial)):
+                return "open", sites
+        return "stuck", ()
+
+    def _needs_company(self, trial: Trial) -> bool:
+        rivals = [other for other in self.trials if other.region is trial.region and other.ratio is trial.ratio]
+        return len(rivals) <= 2 and self._refuting(trial).promise < 0.3
+
+    @staticmethod
+    def _is_calm(trial: Trial) -> bool:
+        slope, error = trial.ratio.of(trial.far)
+        return slope + 2 * error < 4 * trial.flat_slope and slope - error < trial.flat_slope
+
+    def _review_zeros(self, trial: Trial) -> tuple[State, Sequence[Site]]:
+        """A quantity that has fallen to zero is below every rate and above none."""
+        if unsure := [site for site in trial.sites[-2:] if site.count < min(128, self.evidence.cap)]:
+            return "open", unsure
+        if trial.ratio.side.sign > 0:
+            return "flat", ()
+        return ("stuck" if all(map(trial.ratio.is_zero, trial.sites)) else "refuted"), ()
+
+    def _refuting(self, trial: Trial) -> Standing:
+        ratio = trial.ratio
+        standing = ratio.standing(trial.grows() + trial.ends_above([]))
+        if standing.passed and ratio.side.band == TAIL_BAND and _failures_thin_out(trial):
+            return Standing(False, True, -1, ())
+        if not standing.passed or len(self.limits) == 1:
+            return standing
+        near_half = [self.evidence.site(at) for at in trial.region.near_half()]
+        if unseen := [site for site in near_half if site.count < min(self._fewest(ratio), self.evidence.cap)]:
+            return Standing(False, False, 1, unseen)
+        return ratio.standing(trial.grows() + trial.ends_above(near_half))
+
+    def _plateau(self, trial: Trial) -> Sequence[Site]:
+        """The highest level that a flat path has in the near half and still has at its end, as those two sites."""
+        ratio = trial.ratio
+
+        def height(site: Site) -> float:
+            value, error = ratio.log(site)
+            return value - error if error < math.inf else -math.inf
+
+        levels = [
+            (max(near, key=height), other.sites[-1])
+            for other in self.trials
+            if other.state == "flat" and other.region is trial.region and other.ratio is ratio
+            if (near := [site for site in other.sites if trial.region.is_near(site.at)])
+        ]
+        best = max(levels, key=lambda pair: min(map(height, pair)), default=())
+        return best if all(height(site) > -math.inf for site in best) else ()
+
+    def _climb(self) -> Judge[None]:
+        """A ridge can cross every path so far. Try the paths that end on the highest ratio seen."""
+        if len(self.limits) == 1:
+            return
+        for ratio in self.ratios:
+            places = [(site, trial) for trial in self.trials if trial.ratio is ratio for site in trial.sites]
+            places = [(site, trial) for site, trial in places if not ratio.is_zero(site)]
+            lows = [(y - 2 * error, i) for i, (y, error) in enumerate(ratio.log(site) for site, _ in places)]
+            for low, i in sorted(lows)[-1:]:
+                peak, trial = places[i]
+                near = [ratio.log(s) for s, t in places if t.region is trial.region and trial.region.is_near(s.at)]
+                if near and low > max(y for y, _ in near) + 0.1:
+                    self._add(trial.region, trial.region.paths_to(peak.at, trial.region.extremes), [ratio])
+        yield from self._settle()
+
+    def _look_at_tails(self) -> Judge[None]:
+        """A failure of a few percent lies above the main band. The tail band may refute, and never blocks."""
+        if self.ratios[0].side.band != UPPER_BAND or self.evidence.cap < TAIL_REPLICATES:
+            return
+        trials = [trial for trial in self.trials if trial.ratio is self.ratios[0]]
+        far_sites = list(dict.fromkeys(site for trial in trials for site in trial.sites[3:]))
+        yield from self.evidence.fill(far_sites, math.ceil(TAIL_REPLICATES / len(far_sites)))
+        self.saw_tails = True
+        shares = {trial: np.mean([_wild_share(site) for site in trial.sites[4:]]) for trial in trials}
+        tail, count = Ratio(self.ratios[0].formula, Side(1, TAIL_BAND)), len(self.trials)
+        for trial in sorted(trials, key=lambda trial: -shares[trial])[:3]:
+            if shares[trial] > 0.008:
+                self._add(trial.region, [trial.path], [tail])
+        settled, self.trials = self.trials[:count], self.trials[count:]
+        yield from self._settle(refute_only=True)
+        self.trials = settled + [trial for trial in self.trials if trial.state == "refuted"]
+
+    def _sharpen_constant(self) -> Judge[None]:
+        ratio = self.ratios[0]
+        while sites := [site for site in self.evidence.sites.values() if site.count and not ratio.is_zero(site)]:
+            if sum(ratio.log(site)[1] ** -2 for site in sites) >= _POOLED_ERROR**-2:
+                return
+            if not (yield from self.evidence.grow({site: 2 * site.count for site in sites})):
+                return
+
+
+def _wild_share(site: Site) -> float:
+    """The share of replicates that lie far above the bulk."""
+    low, high = np.quantile(site.values.astype(float), [0.25, 0.9])
+    return float(np.mean(site.values > high + 5 * (high - low)))
+
+
+def _failures_thin_out(trial: Trial) -> bool:
+    """A failure whose probability goes to zero is no fault in a claim that holds with high probability."""
+    shares = [_wild_share(site) for site in trial.sites[3:]]
+    return shares[-1] < 0.65 * max(shares)

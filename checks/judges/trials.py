@@ -1,0 +1,112 @@
+"""What it takes for one path to support a rate, or to refute it. docs/verdicts.md gives the reasons."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from ermcheck.checks.judges.paths import Path, Region
+from ermcheck.checks.judges.ratios import Ratio, Test
+from ermcheck.checks.judges.rounds import Site
+from ermcheck.checks.judges.statistics import Contrast
+
+FLAT_SLOPE = 0.025
+FLAT_GROWTH = math.log(1.1)
+_REFUTING_Z = 4.5  # pays for a dozen looks at each of a few dozen paths
+_CROSSOVER_MARGIN = 0.25
+
+State = Literal["open", "flat", "under", "refuted", "stuck"]
+
+
+@dataclass(eq=False)
+class Trial:
+    """One inequality of a claim, on one path."""
+
+    path: Path
+    region: Region
+    sites: Sequence[Site]
+    ratio: Ratio
+    state: State = "open"
+
+    def slope(self, first: int, last: int) -> Contrast:
+        return Contrast.slope(self.sites[first : last + 1], self.path.distances[first : last + 1])
+
+    @cached_property
+    def near(self) -> Contrast:
+        return self.slope(0, 3)
+
+    @cached_property
+    def far(self) -> Contrast:
+        return self.slope(3, 6)
+
+    @property
+    def flat_slope(self) -> float:
+        return min(FLAT_SLOPE, FLAT_GROWTH / (self.path.length / 2))
+
+    @cached_property
+    def ways_to_be_flat(self) -> list[list[Test]]:
+        flat, length = self.flat_slope, self.path.length
+        # On the edge of `where` a scale may move slowly, and a wrong exponent in it shows as a smaller slope.
+        speed = max(self.path.slowest, 0.5) if self.path.is_extreme else 1
+        small = [
+            Test(-self.far, -2 * flat * speed, 3.2),
+            Test(-self.far, -4 * flat * speed, 4.75),
+            Test(-self.slope(5, 6), -4 * flat, -3.5),
+        ]
+        under = Test(-self.far, -flat, 2.5)
+        # Where the slope is heading, if a lower-order term that hides it dies like the square root of the scale.
+        heading = _limit(self.near, self.far, math.exp(-length / 4))
+        heading_lately = _limit(self.slope(3, 5), self.slope(4, 6), math.exp(-length / 12))
+        # A falling slope is given less credit: its term is taken to die like the scale itself.
+        levelling = _limit(self.near, self.far, math.exp(-length / 2))
+        return [
+            [*small, under, Test(-heading, -flat, 1.5)],
+            [*small, under, Test(-heading_lately, -flat, 2.5)],
+            [*small, Test(self.near - self.far, 0, 2.5), Test(-levelling, -flat, 2.5)],
+        ]
+
+    def stays_under(self, plateau: Sequence[Site]) -> list[Test]:
+        """The path climbs toward a level that another path has reached and kept."""
+        room = self.flat_slope * self.path.length / 2
+        climbs = Test(Contrast({self.sites[-1]: 1}) - Contrast({self.sites[0]: 1}), -room, -2)
+        below = [
+            Test(Contrast({level: 1}) - Contrast({site: 1}), -room, 3.2)
+            for level in plateau
+            for site in self.sites[-2:]
+            if not self.ratio.is_zero(site)
+        ]
+        return below if self.ratio.is_zero(self.sites[0]) else [climbs, *below]
+
+    @cached_property
+    def _growth(self) -> list[Test]:
+        # A ratio on its way to a limit loses slope. This much must be left of it from one half to the next.
+        kept = max(0.5, math.exp(-self.path.length * self.path.slowest / 6))
+        return [
+            Test(self.far, self.flat_slope, _REFUTING_Z),
+            Test(self.slope(4, 6) - self.slope(2, 4) * kept ** (2 / 3), 0, 1),
+            # Growth in two places, so that one step of a lattice is not taken for a trend.
+            Test(self.slope(3, 5), 0, 1),
+            Test(self.slope(5, 6), 0, 1),
+            Test(self.far - self.near * kept, 0, 4),
+        ]
+
+    def grows(self) -> list[Test]:
+        starts_at_zero = any(map(self.ratio.is_zero, self.sites[:2]))
+        return self._growth[:-1] if starts_at_zero else self._growth
+
+    def ends_above(self, near_half: Sequence[Site]) -> list[Test]:
+        """The path ends above every ratio in the near half, so it is not just catching up with them."""
+        levels = [site for site in (*self.sites[:4], *near_half) if not self.ratio.is_zero(site)]
+        middle, middle_error = self.ratio.log(self.sites[3])
+        highest = max((y - 2 * error for y, error in map(self.ratio.log, levels)), default=middle)
+        # The grid can miss the top of a level that a late climber is bound for.
+        lag = min(_CROSSOVER_MARGIN, highest - middle - 2 * middle_error)
+        margin = max(self.flat_slope * self.path.length / 2, lag)
+        end = Contrast({self.sites[-1]: 1})
+        return [Test(end - Contrast({level: 1}), margin, 3) for level in levels]
+
+
+def _limit(earlier: Contrast, later: Contrast, decay: float) -> Contrast:
+    """Richardson's extrapolation, for a gap to the limit that shrinks by `decay` between the two."""
+    return later + (later - earlier) * (decay / (1 - decay))

@@ -1,0 +1,3 @@
+from ermcheck.cli.app import app
+
+app(prog_name="ermcheck")

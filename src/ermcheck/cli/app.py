@@ -1,0 +1,119 @@
+"""The commands and their options. Each imports what it needs when it runs, so that --help is quick."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ermcheck.models.errors import InputError
+
+app = typer.Typer(
+    help="Check theorems of learning theory: supported, refuted or inconclusive, with evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+class Profile(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Where results.json and report.html go.")]
+Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Worker processes.  [default: one for each core]")]
+OUT = Path("ermcheck-out")
+
+
+@contextlib.contextmanager
+def _explained_exits() -> Iterator[None]:
+    """Bad input, and a disk that fails, end in one line and status 2."""
+    import sqlite3
+
+    import platformdirs
+
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(platformdirs.user_cache_path("ermcheck") / "hypothesis"))
+    try:
+        yield
+    except (InputError, OSError, sqlite3.Error) as error:
+        disk = not isinstance(error, InputError | FileNotFoundError | PermissionError | NotADirectoryError)
+        advice = ". What was measured is kept: make room, then add --resume" if disk else ""
+        print(f"ermcheck: {error}{advice}", file=sys.stderr)
+        raise typer.Exit(2) from None
+
+
+@app.command()
+def run(
+    targets: Annotated[list[str] | None, typer.Argument(metavar="[ID|FILE]...", show_default=False)] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Check the whole catalogue.")] = False,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The run's seed.  [default: 0]")] = None,
+    jobs: Jobs = None,
+    out: Out = OUT,
+    at: Annotated[str | None, typer.Option(metavar="n=500,d=3", help="Replay one configuration.")] = None,
+    profile: Annotated[Profile | None, typer.Option(help="`paper` widens ranges and adds replicates.")] = None,
+    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Fail if worse than these results.")] = None,
+    timeout: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Work allowed per claim.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in --out.")] = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Drop the unfinished run in --out.")] = False,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    download: Annotated[bool, typer.Option("--download", help="First fetch the papers' real data.")] = False,
+) -> None:
+    """Check claims by id, id prefix, FILE.py or FILE.py::name. With none, the headline set.
+
+    Exit status: 0, all as expected; 1, a verdict is the opposite; 2, an error; 3, inconclusive.
+    """
+    with _explained_exits():
+        from ermcheck.executors import Cluster, Workers
+
+        # The workers start up while this process imports the claims.
+        with Cluster(scheduler) if scheduler else Workers(jobs) as executor:
+            from ermcheck.cli.running import Request, check
+
+            if download:
+                from ermcheck.models.datasets import download_all
+
+                download_all()
+            chosen = [""] if everything else targets or []
+            request = Request(chosen, seed, profile and profile.value, at, baseline, timeout, resume, discard)
+            raise typer.Exit(check(request, executor, out))
+
+
+@app.command("list")
+def list_claims(
+    targets: Annotated[list[str] | None, typer.Argument(metavar="[ID|FILE]...", show_default=False)] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+) -> None:
+    """Show the catalogue, or the claims in a file."""
+    with _explained_exits():
+        from ermcheck.catalogue import select
+        from ermcheck.cli.display import show_catalogue
+
+        selection = select(targets or [""])
+        for failure in selection.unreadable:
+            raise InputError(failure.summary)
+        show_catalogue(selection.entries, as_json)
+
+
+@app.command()
+def report(
+    results: Annotated[Path, typer.Argument(help="A results.json.", show_default=False)],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: beside the results]")] = None,
+) -> None:
+    """Redraw a report, and export its figures, a LaTeX table and a Markdown summary."""
+    with _explained_exits():
+        from ermcheck.output import REPORT, require_own_report, write_report
+        from ermcheck.report.exports import export
+        from ermcheck.results_file import read_document
+
+        document, folder = read_document(results), out or results.parent
+        require_own_report(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_report(folder, document)
+        export(document, folder)
+        print(f"Wrote {folder / REPORT}, with the exports beside it.")

@@ -1,0 +1,85 @@
+"""What the command line prints. A user's text goes in as Text, so it is never read as markup."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from ermcheck.catalogue import Entry
+from ermcheck.checks.results import Result, Verdict
+
+_FEW = 3  # up to this many claims, every one is explained
+
+
+def say(text: str | Text) -> None:
+    Console(soft_wrap=True, highlight=False, markup=False, emoji=False).print(text)
+
+
+def with_progress(results: Iterable[Result], total: int) -> Iterator[Result]:
+    console = Console(stderr=True, soft_wrap=True, highlight=False, markup=False, emoji=False)
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        for done, result in enumerate(progress.track(results, total=total), 1):
+            if not console.is_terminal and total > _FEW:
+                console.print(f"[{done}/{total}] {result.id}: {result.verdict}")
+            yield result
+
+
+def show_results(results: Sequence[Result], comparison: Mapping[str, Any] | None = None) -> None:
+    numbers = [Column(name, justify="right") for name in ("Constant", "Twins refuted", "Seconds")]
+    table = Table(Column("Claim", overflow="fold"), Column("Verdict", no_wrap=True), *numbers, box=None)
+    for result in results:
+        refuted = sum(twin.verdict == Verdict.REFUTED for twin in result.twins)
+        table.add_row(
+            Text(result.id),
+            _verdict(result),
+            f"{result.constant.value:.3g}" if result.constant and result.verdict == Verdict.SUPPORTED else "",
+            f"{refuted}/{len(result.twins)}" if result.twins else "",
+            f"{result.seconds:.1f}",
+        )
+    _print_table(table)
+    for result in results:
+        if not result or len(results) <= _FEW:
+            say(f"\n{result}")
+    if comparison is not None:
+        lines = [f"{change['id']}: {change['message']}" for change in comparison["moved"]] or ["nothing got worse"]
+        lines += [f"{kind}: {', '.join(comparison[kind])}" for kind in ("new", "vanished") if comparison[kind]]
+        say("\n  ".join(["\nAgainst the baseline:", *lines]))
+
+
+def tally(results: Sequence[Result]) -> str:
+    counts = Counter(_verdict(result).plain for result in results)
+    return "\n" + "; ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+
+
+def show_catalogue(entries: Mapping[str, Entry], as_json: bool) -> None:
+    rows = [
+        {"id": name, "expected": str(e.claim.expect), "kind": e.claim.kind, "source": e.claim.source}
+        | {"statement": e.claim.statement, "twins": list(e.claim.twins)}
+        for name, e in entries.items()
+    ]
+    if as_json:
+        print(json.dumps(rows, indent=1))
+        return
+    table = Table(Column("Claim", overflow="fold"), "Expected", "Kind", "Source", box=None)
+    for row in rows:
+        table.add_row(*(Text(str(row[column])) for column in ("id", "expected", "kind", "source")))
+    _print_table(table)
+
+
+def _print_table(table: Table) -> None:
+    # A pipe has no width, and an id that is folded cannot be searched for.
+    Console(width=None if Console().is_terminal else 1000).print(table)
+
+
+def _verdict(result: Result) -> Text:
+    if result:
+        return Text("supported" if result.verdict == Verdict.SUPPORTED else "refuted, as expected", "green")
+    if result.verdict in (Verdict.SUPPORTED, Verdict.REFUTED):
+        return Text(f"{result.verdict}, NOT as expected", "bold red")
+    return Text(result.verdict, {Verdict.ERROR: "bold red", Verdict.SKIPPED: "dim"}.get(result.verdict, "yellow"))

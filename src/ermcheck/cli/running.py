@@ -1,0 +1,89 @@
+"""`ermcheck run`: from a selection of claims to an output folder and an exit status."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ermcheck.baseline import Baseline
+from ermcheck.catalogue import headline, select
+from ermcheck.checks.execution.interfaces import Executor
+from ermcheck.checks.execution.run import Run
+from ermcheck.checks.results import Result, Verdict
+from ermcheck.cli import display
+from ermcheck.models.errors import InputError
+from ermcheck.output import REPORT, OutputFolder
+from ermcheck.provenance import code_digest, versions
+from ermcheck.replay import read_configuration, with_command
+from ermcheck.results_file import make_document, record
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked for. None stands for the default or, when resuming, for what the stored run had."""
+
+    targets: Sequence[str]
+    seed: int | None
+    profile: str | None
+    at: str | None
+    baseline: Path | None
+    timeout: float | None
+    resume: bool
+    discard: bool
+
+
+def check(request: Request, executor: Executor, out: Path) -> int:
+    began = time.perf_counter()
+    if request.resume and request.discard:
+        raise InputError("--resume and --discard ask for opposite things")
+    baseline = request.baseline and Baseline(request.baseline)
+    settings: dict[str, Any] = {"targets": headline(), "seed": 0, "profile": "default", "configuration": None}
+    if request.resume:
+        with OutputFolder(out) as folder:
+            settings = {name: folder.stored_run()[name] for name in settings}
+    asked = (list(request.targets) or None, request.seed, request.profile, request.at)
+    settings |= {name: value for name, value in zip(settings, asked, strict=True) if value is not None}
+    seed, profile = settings["seed"], settings["profile"]
+    at = None if settings["configuration"] is None else read_configuration(settings["configuration"])
+    selection = select(settings["targets"])
+    claims = {name: entry.claim for name, entry in selection.entries.items()}
+
+    with OutputFolder(out, reading=request.baseline) as folder:
+        identity = {**settings, "versions": versions(), "choice of claims": list(claims), "code": code_digest()}
+        folder.begin(identity, request.resume, request.discard)
+        readings = {name: baseline.readings[name] for name in claims if name in baseline.readings} if baseline else {}
+        run = Run(
+            claims,
+            seed=seed,
+            at=at,
+            profile=profile,
+            executor=executor,
+            store=folder.store,
+            timeout=request.timeout,
+            baselines=readings,
+        )
+        try:
+            finished = {result.id: result for result in display.with_progress(run, len(claims))}
+        except KeyboardInterrupt:
+            display.say(f"Stopped. Go on with: ermcheck run --resume --out {out}")
+            return 130
+        entries = selection.entries
+        results = [with_command(finished[name], entries[name].target, seed, profile) for name in claims]
+        records = [record(result, entries[result.id].origin) for result in results]
+        records += map(record, selection.unreadable)
+        results += selection.unreadable
+        comparison = baseline.compare(records) if baseline else None
+        display.show_results(results, comparison)
+        folder.finish(make_document(records, seed, profile, time.perf_counter() - began, baseline=comparison))
+    display.say(f"{display.tally(results)} in {time.perf_counter() - began:.1f} s. Report: {out / REPORT}")
+    return exit_status(results, moved=bool(comparison and comparison["moved"]))
+
+
+def exit_status(results: Sequence[Result], moved: bool = False) -> int:
+    surprises = {result.verdict for result in results if not result}
+    if Verdict.ERROR in surprises:
+        return 2
+    if moved or surprises & {Verdict.SUPPORTED, Verdict.REFUTED}:
+        return 1
+    return 3 if Verdict.INCONCLUSIVE in surprises else 0

@@ -1,0 +1,165 @@
+"""Executors beyond the caller's process: local workers, and a Dask cluster."""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, InvalidStateError
+from typing import Any, Self
+
+import cloudpickle
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
+from threadpoolctl import threadpool_limits
+
+from ermcheck.checks.execution.interfaces import WorkerDied
+from ermcheck.models.errors import InputError
+from ermcheck.provenance import local_modules
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+
+
+class Workers:
+    """Processes on this machine, one for each core unless told otherwise. Use it in a `with` block."""
+
+    def __init__(self, count: int | None = None) -> None:
+        self.slots = cpu_count() if count is None else count
+        if self.slots < 1:
+            raise InputError(f"the number of workers must be 1 or more, not {count}")
+        # A pool for each worker, so that a death or a hang is pinned on one task and costs no other.
+        self._idle = [_start_worker() for _ in range(min(self.slots, 2))]
+        self._busy: dict[Future[Any], Any] = {}
+
+    def submit(self, task: Callable[[], Any]) -> Future[Any]:
+        for done in [future for future in self._busy if future.done()]:
+            pool = self._busy.pop(done)
+            if not isinstance(done.exception(), WorkerDied):
+                self._idle.append(pool)
+        future: Future[Any] = Future()
+        pool = self._busy[future] = self._idle.pop() if self._idle else _start_worker()
+        _relay(lambda: pool.submit(_run_pickled, cloudpickle.dumps(task), sys.path), future, BrokenExecutor)
+        return future
+
+    def abandon(self, future: Future[Any]) -> None:
+        # Most tasks are a moment from their end, and a new worker takes a second to start.
+        with contextlib.suppress(TimeoutError):
+            future.exception(timeout=0.6)
+        if future.cancel():
+            self._busy.pop(future).shutdown(kill_workers=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for future in self._busy:
+            future.cancel()
+        for pool in (*self._idle, *self._busy.values()):
+            pool.shutdown(kill_workers=True)
+
+
+class Cluster:
+    """A running Dask cluster. Its workers need ermcheck, but not the files that hold the claims."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError("a scheduler needs Dask: install ermcheck with its `dask` extra") from None
+        try:
+            self._client = distributed.Client(address, timeout=10)
+            self._client.wait_for_workers(1, timeout=60)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot use a Dask scheduler at {address}: {error}") from None
+        self._killed = distributed.KilledWorker
+        # One task waits behind each that runs, to hide the round trip.
+        self.slots = 2 * sum(self._client.nthreads().values())
+        self._remote: dict[Future[Any], Any] = {}
+        self._sent_whole = False
+
+    def submit(self, task: Callable[[], Any]) -> Future[Any]:
+        if not self._sent_whole:
+            for module in local_modules():
+                cloudpickle.register_pickle_by_value(module)
+            self._sent_whole = True
+        future: Future[Any] = Future()
+        self._remote = {local: remote for local, remote in self._remote.items() if not local.done()}
+
+        def start() -> Any:
+            self._remote[future] = self._client.submit(_run_on_cluster, cloudpickle.dumps(task), pure=False)
+            return self._remote[future]
+
+        _relay(start, future, self._killed)
+        return future
+
+    def abandon(self, future: Future[Any]) -> None:
+        if future.cancel():
+            key = self._remote[future].key
+            # A thread cannot be stopped, so the worker that runs it is restarted; Dask redoes its other tasks.
+            stuck = [worker for worker, keys in self._client.processing().items() if key in keys]
+            self._remote.pop(future).cancel()
+            time.sleep(0.6)
+            stuck = [worker for worker in stuck if self._client.run(_is_running, key, workers=[worker])[worker]]
+            if stuck:
+                self._client.restart_workers(stuck, raise_for_error=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._client.close()
+
+
+def _relay(start: Callable[[], Any], future: Future[Any], death: type[Exception]) -> None:
+    """Pass the outcome of a library's future on to ours, with its word for a dead worker translated."""
+
+    def fail(error: BaseException) -> None:
+        with contextlib.suppress(InvalidStateError):
+            future.set_exception(WorkerDied(type(error).__name__) if isinstance(error, death) else error)
+
+    def finish(source: Any) -> None:
+        try:
+            future.set_result(source.result())
+        except BaseException as error:
+            fail(error)
+
+    try:
+        start().add_done_callback(finish)
+    except Exception as error:
+        fail(error)
+
+
+def _start_worker() -> Any:
+    pool = ProcessPoolExecutor(1, initializer=_prepare_worker, initargs=(os.getpid(),), env=_ONE_THREAD)
+    pool.submit(int)  # starts the process now, while the caller is still importing
+    return pool
+
+
+def _prepare_worker(parent: int) -> None:
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+    import ermcheck.checks.execution.tasks  # noqa: F401
+
+
+def _run_pickled(task: bytes, path: list[str]) -> Any:
+    sys.path[:] = path
+    return cloudpickle.loads(task)()
+
+
+def _run_on_cluster(task: bytes) -> Any:
+    function = cloudpickle.loads(task)
+    if getattr(_run_on_cluster, "modules", 0) != len(sys.modules):  # a new import may bring a new BLAS
+        threadpool_limits(1)
+        _run_on_cluster.modules = len(sys.modules)  # type: ignore[attr-defined]
+    return function()
+
+
+def _is_running(key: str, dask_worker: Any) -> bool:
+    return key in dask_worker.active_keys
