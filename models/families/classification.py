@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ermcheck.models.domains import Ball
 from ermcheck.models.errors import InputError
 from ermcheck.models.families.features import Features, Law, numbers
-from ermcheck.models.families.links import LOGISTIC_VARIANCES, LOGISTIC_WEIGHTS, normal_cdf, sigmoid
+from ermcheck.models.families.links import normal_cdf, probit_mixture, sigmoid
 from ermcheck.models.losses import Loss, as_loss
 from ermcheck.models.model import Model
 from ermcheck.models.risk import Array, Risk
@@ -68,7 +68,7 @@ def _arcsine_law() -> Loss:
 
 
 def _population(link: str, theta0: Array) -> Risk:
-    weights, variances = (LOGISTIC_WEIGHTS, LOGISTIC_VARIANCES) if link == "logistic" else (np.ones(1), np.ones(1))
+    weights, variances = probit_mixture(13) if link == "logistic" else (np.ones(1), np.ones(1))
     k = len(weights)
     pairs = variances.repeat(k), np.tile(variances, k), k**2 * np.outer(weights, weights).ravel()
     return SampleRisk(_arcsine_law(), (np.tile(theta0, (k**2, 1)), *pairs))

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ermcheck.models.domains import Ball
 from ermcheck.models.errors import InputError
 from ermcheck.models.families.features import numbers
-from ermcheck.models.families.links import LOGISTIC_VARIANCES, LOGISTIC_WEIGHTS, normal_cdf
+from ermcheck.models.families.links import normal_cdf, probit_mixture
 from ermcheck.models.losses import Loss, as_loss
 from ermcheck.models.model import Model
 from ermcheck.models.risk import Array, Risk
@@ -60,6 +60,7 @@ def _expected_loss() -> Loss:
 
 
 def _population(centres: Array) -> Risk:
-    k = len(LOGISTIC_WEIGHTS)
-    rows = centres.repeat(k, axis=0), np.tile(LOGISTIC_VARIANCES, 2), k * np.tile(LOGISTIC_WEIGHTS, 2)
+    k = 20
+    weights, variances = probit_mixture(k)
+    rows = centres.repeat(k, axis=0), np.tile(variances, 2), k * np.tile(weights, 2)
     return SampleRisk(_expected_loss(), rows)

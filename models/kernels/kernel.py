@@ -1,64 +1,131 @@
 """The seam between calculus and machine code: means over rows of w, w·x and w·xxᵀ, for SymPy weights w."""
 
+import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 import sympy
+from numpy.typing import NDArray
 
-from ermcheck.models.kernels.rows import Rows
+from ermcheck.models.kernels.rows import Rows, aligned
 from ermcheck.models.risk import Array
 
-Moments = tuple[Array, Array, Array]
-_TILE = 16_384
+Moments = tuple[Array, Array, Array]  # (points, weights), (points, weights, m) and (points, weights, m, m)
+
+MAX_FUSED_FEATURES = 256  # past these the matrix products are nearly all of the work, and BLAS blocks them better
+MAX_FUSED_SUMS = 4096
+BLOCK = 2**14  # numbers in each temporary of the NumPy route
 
 
+@dataclass(frozen=True, eq=False)
 class Kernel:
-    def __init__(
-        self,
-        indices: Sequence[sympy.Symbol],
-        shared: Sequence[sympy.Symbol],
-        constants: Sequence[sympy.Symbol],
-        weights: Sequence[Sequence[sympy.Expr]],
-    ) -> None:
-        self.indices, self.shared, self.constants, self.weights = indices, shared, constants, weights
+    """Weights that are functions of `indices` (each some vector times x), `shared` numbers and row `constants`.
 
-    @cached_property
-    def _function(self) -> Callable:
-        from scipy.special import expit
+    A point's inputs are the vector of each index, then the shared numbers. `weights` holds three lists: those to
+    be averaged alone, against x and against xxᵀ.
+    """
 
-        return sympy.lambdify(
-            [*self.indices, *self.shared, *self.constants],
-            [w for ws in self.weights for w in ws],
-            [{"Sigmoid": expit, "LogAddExp": np.logaddexp}, "scipy", "numpy"],
-            cse=True,
-            dummify=True,
-            docstring_limit=0,
-        )
-
-    def _weights(self, columns: list[Array], shape: tuple[int, ...]) -> list[Array]:
-        with np.errstate(all="ignore"):
-            flat = np.stack([np.broadcast_to(w, shape) for w in self._function(*columns)], axis=1).astype(float)
-        return np.split(flat, np.cumsum([len(ws) for ws in self.weights[:2]]), axis=1)
+    indices: Sequence[sympy.Symbol]
+    shared: Sequence[sympy.Symbol]
+    constants: Sequence[sympy.Symbol]
+    weights: tuple[Sequence[sympy.Expr], Sequence[sympy.Expr], Sequence[sympy.Expr]]
 
     def means(self, rows: Rows, inputs: Array) -> Moments:
-        (n, m), b, j = rows.features.shape, len(inputs), len(self.indices)
-        out = [np.zeros((b, len(ws)) + (m,) * k) for k, ws in enumerate(self.weights)]
-        step = max(16, _TILE // max(b, 1))
-        for s in range(0, n, step):
-            x = rows.features[s : s + step]
-            columns = [inputs[:, k * m : (k + 1) * m] @ x.T for k in range(j)]
-            w = self._weights(
-                [*columns, *inputs[:, j * m :].T[:, :, None], *rows.constants[s : s + step].T], (b, len(x))
-            )
-            out[0] += w[0].sum(-1)
-            out[1] += w[1] @ x
-            out[2] += (w[2][:, :, None, :] * x.T) @ x
-        return out[0] / n, out[1] / n, out[2] / n
+        """The means over all rows, for each point."""
+        n, m = rows.features.shape
+        if not self.fuses(m):
+            return self._blocked(rows, inputs)
+        owners, total = np.zeros(len(inputs), np.int64), None
+        for tiles, count in rows.pieces():
+            out = self._run(tiles, inputs, owners, count, m)
+            total = out if count == n else out * (count / n) + (0 if total is None else total)
+        assert total is not None
+        return self._split(total, m)
+
+    def stacked_means(self, tiles: Array, n: int, inputs: Array, owners: NDArray[np.int64]) -> Moments:
+        """The means for each point over the n rows of `tiles[owner]`. The kernel must fuse."""
+        m = tiles.shape[2] - len(self.constants)
+        if owners.shape != (len(inputs),) or owners.astype(np.uint64).max(initial=0) >= len(tiles):
+            raise IndexError(f"each point needs an owner below {len(tiles)}")
+        return self._split(self._run(tiles, inputs, np.ascontiguousarray(owners, np.int64), n, m), m)
 
     def each(self, rows: Rows, inputs: Array) -> Moments:
+        """The term of row i at point i."""
         x = rows.features
-        m, j = x.shape[1], len(self.indices)
-        columns = [np.vecdot(inputs[:, k * m : (k + 1) * m], x) for k in range(j)]
-        w = self._weights([*columns, *inputs[:, j * m :].T, *rows.constants.T], (len(x),))
-        return w[0], w[1][:, :, None] * x[:, None], np.einsum("nk,ni,nj->nkij", w[2], x, x)
+        m, count = x.shape[1], len(self.indices)
+        products = [np.vecdot(inputs[:, k * m : (k + 1) * m], x) for k in range(count)]
+        plain, linear, square = self._weigh([*products, *inputs[:, count * m :].T, *rows.constants.T], (len(x),))
+        return plain, linear[:, :, None] * x[:, None], np.einsum("nk,ni,nj->nkij", square, x, x)
+
+    def fuses(self, m: int) -> bool:
+        """Whether rows of m features take the compiled route."""
+        return m <= MAX_FUSED_FEATURES and len(self.weights[2]) * m * m <= MAX_FUSED_SUMS and self._fused is not None
+
+    @cached_property
+    def _fused(self) -> Callable[..., None] | None:
+        from ermcheck.models.kernels.compiler import compiled
+
+        return compiled(self)
+
+    def _run(self, tiles: Array, inputs: Array, owners: NDArray[np.int64], n: int, m: int) -> Array:
+        plain, linear, square = map(len, self.weights)
+        # The machine code trusts these shapes.
+        assert inputs.shape[1] == len(self.indices) * m + len(self.shared) and self._fused
+        assert tiles.shape[2] == m + len(self.constants)
+        out = np.empty((len(inputs), plain + (linear + square * m) * m))
+        scratch = _scratch(out.shape[1], tiles.shape[3] // 8, threading.get_ident())
+        self._fused(tiles, np.ascontiguousarray(inputs, dtype=float), owners, scratch, out, n, m)
+        return out
+
+    def _split(self, out: Array, m: int) -> Moments:
+        (plain, linear, square), count = map(len, self.weights), len(out)
+        end = plain + linear * m
+        return out[:, :plain], out[:, plain:end].reshape(count, linear, m), out[:, end:].reshape(count, square, m, m)
+
+    @cached_property
+    def _function(self) -> Callable[..., list[Array]]:
+        from scipy.special import expit
+
+        variables = [*self.indices, *self.shared, *self.constants]
+        plain = {z: sympy.Symbol(f"z{k}", real=True) for k, z in enumerate(variables)}
+        weights = [weight.xreplace(plain) for weights in self.weights for weight in weights]
+        modules = [{"Sigmoid": expit, "LogAddExp": np.logaddexp}, "scipy", "numpy"]
+        return sympy.lambdify(list(plain.values()), weights, modules, cse=True, docstring_limit=0)
+
+    def _weigh(self, columns: list[Array], shape: tuple[int, ...]) -> list[Array]:
+        """The three lists of weights, each along axis 1."""
+        counts = np.cumsum([len(weights) for weights in self.weights])
+        out = np.empty((shape[0], counts[-1], *shape[1:]))
+        # Piecewise evaluates every piece, also where it overflows, and takes NaN for its last piece.
+        with np.errstate(all="ignore"):
+            for k, weight in enumerate(self._function(*columns)):
+                out[:, k] = weight
+        for column in columns:
+            if (missing := np.isnan(column)).any():
+                np.copyto(out, np.nan, where=np.broadcast_to(missing, shape)[:, None])
+        return np.split(out, counts[:2], axis=1)
+
+    def _blocked(self, rows: Rows, inputs: Array) -> Moments:
+        """BLAS for the products and NumPy for the weights, on a block of rows at a time."""
+        (n, m), points, count = rows.features.shape, len(inputs), len(self.indices)
+        plain, linear, square = (np.zeros((points, len(ws), *[m] * k)) for k, ws in enumerate(self.weights))
+        vectors, shared = inputs[:, : count * m].reshape(points * count, m), inputs[:, count * m :].T[:, :, None]
+        step = max(256, BLOCK // max(points, 1))
+        with np.errstate(invalid="ignore", over="ignore"):
+            for start in range(0, n, step):
+                x, constants = rows.features[start : start + step], rows.constants[start : start + step]
+                products = (vectors @ x.T).reshape(points, count, len(x)).swapaxes(0, 1)
+                weights = self._weigh([*products, *shared, *constants.T], (points, len(x)))
+                plain += weights[0].sum(axis=2) / n
+                linear += (weights[1].reshape(-1, len(x)) / n @ x).reshape(linear.shape)
+                for place in np.ndindex(square.shape[:2]):
+                    square[place] += (x.T * (weights[2][place] / n)) @ x
+        return plain, linear, square
+
+
+@lru_cache(maxsize=32)
+def _scratch(sums: int, width: int, thread: int) -> Array:
+    """Room for the running sums of as many points as fit in 256 kB."""
+    return aligned((max(1, 2**15 // (sums * width)), sums, width))

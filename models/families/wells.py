@@ -1,0 +1,36 @@
+"""Two wells in the plane: a non-convex loss whose first three derivatives are bounded on all of ℝ²."""
+
+from functools import cache
+
+import numpy as np
+import sympy
+
+from ermcheck.models.domains import Box
+from ermcheck.models.model import Model
+from ermcheck.models.risk import Array
+
+w1, w2, z = sympy.symbols("w1 w2 z", real=True)
+_t = sympy.sqrt(1 + w1**2) - 5
+_WELLS = sympy.sqrt(1 + _t**2) / 2 + sympy.sqrt(1 + 25 * w2**2) / 25
+# The problem is unconstrained. This window holds every critical point, and outside it the risk only gets steeper.
+_WINDOW = Box([-12, -2], [12, 2])
+
+
+def signs(rng: np.random.Generator, n: int) -> Array:
+    """Fair draws of ±1."""
+    return rng.choice([-1.0, 1.0], n)
+
+
+@cache
+def _with_noise(effect: sympy.Expr) -> Model:
+    return Model(_WELLS + z * effect, signs, _WINDOW, _WELLS, parameters=[w1, w2], data=[z])
+
+
+def double_well() -> Model:
+    """An example z = ±1 moves both wells, near w₁ = ±4.9, alike. So the two minima share every example's loss."""
+    return _with_noise(-_t / sympy.sqrt(1 + _t**2))
+
+
+def tilted_wells() -> Model:
+    """An example z = ±1 tilts the plane by z·w₁/4. The minima of a balanced sample tie, with different losses."""
+    return _with_noise(w1 / 4)
