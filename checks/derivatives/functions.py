@@ -27,9 +27,9 @@ class Function:
         if isinstance(function, sp.Lambda):
             self.precise = _compiled(function, dimension)
             self._call = self._rounded
-        elif isinstance(getattr(function, "__self__", None), Risk) and function.__name__ in BATCHED:
-            if function.__self__.dimension == dimension:
-                self._batched = getattr(function.__self__, BATCHED[function.__name__])
+        risk = getattr(function, "__self__", None)
+        if isinstance(risk, Risk) and risk.dimension == dimension and function.__name__ in BATCHED:
+            self._batched = getattr(risk, BATCHED[function.__name__])
 
     def __call__(self, points: Array, *vectors: Array) -> Array:
         if self._batched:
