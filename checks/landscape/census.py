@@ -31,6 +31,7 @@ class Census(Sequence[CriticalPoint]):
     complete: bool = False
     starts: int = 0
     unconverged: int = 0  # starts that reached no point, and so count for nothing
+    lowest_unconverged: float = np.inf  # the least value at which a descent stopped without converging
     flats: Sequence[CriticalPoint] = ()  # one point of each plateau or level valley that the search met
 
     @overload

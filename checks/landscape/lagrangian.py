@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ermcheck.models.domains import SLACK, Ball, Box, Domain, Manifold, Mask
+from ermcheck.models.domains import SLACK, Ball, Box, Domain, Manifold, Mask, Sphere
 from ermcheck.models.errors import InputError
 from ermcheck.models.risk import Array, Risk
 
@@ -113,6 +113,14 @@ def on_boundary(domain: Domain, points: Array) -> Mask:
     if isinstance(domain, Box):
         return _sides(domain, points).any(axis=1)
     return np.zeros(len(points), dtype=bool)
+
+
+def onto_boundary(domain: Domain, points: Array) -> Array:
+    """Where the ray from the centre of a ball or box through each point meets the boundary."""
+    if isinstance(domain, Box):
+        centre, half = (domain.high + domain.low) / 2, (domain.high - domain.low) / 2
+        return centre + (points - centre) / np.abs((points - centre) / half).max(axis=1, keepdims=True)
+    return Sphere(domain.dimension, domain.extent).project(points)
 
 
 def _sides(box: Box, points: Array) -> Array:

@@ -37,15 +37,19 @@ def local_minima(
     """
     search = Tally(risk, domain, np.random.default_rng(seed), minima=True)
     points = search.draw(32 * 2 ** min(domain.dimension, 3) if starts is None else starts)
+    lowest = np.inf
     for _ in range(ROUNDS):
-        ends, _, converged = settle(_Alone(risk), domain, points, np.zeros(len(points), dtype=np.intp), search.slope)
+        ends, values, converged = settle(
+            _Alone(risk), domain, points, np.zeros(len(points), dtype=np.intp), search.slope
+        )
         search.starts += len(points)
         search.unconverged += int((~converged).sum())
+        lowest = np.fmin.reduce(values[~converged], initial=lowest)
         search.add(ends[converged], np.ones(converged.sum()))
         if not search.has_rare_points():
             break
         points = search.draw(search.starts)
-    census = search.census()
+    census = replace(search.census(), lowest_unconverged=float(lowest))
     floor = min(census.flats, key=lambda flat: flat.value, default=None)
     if floor is not None and all(floor.value < point.value for point in census):
         return replace(census, points=[floor, *census])

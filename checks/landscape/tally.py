@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from ermcheck.checks.landscape.census import Census, CriticalPoint
 from ermcheck.checks.landscape.lagrangian import Frame, on_boundary, require_same_space
+from ermcheck.checks.landscape.repeats import unique_rows
 from ermcheck.models.domains import Domain, Manifold
 from ermcheck.models.errors import InputError
 from ermcheck.models.risk import Array, Risk
@@ -138,9 +139,7 @@ def move(domain: Domain, points: Array, steps: Array) -> Array:
 def distinct(points: Array, cell: float) -> tuple[np.ndarray, np.ndarray]:
     """The position of one point in each occupied cell of a grid, and each point's cell."""
     # The offset keeps round numbers, where critical points like to lie, off the cells' edges.
-    cells = np.ascontiguousarray(np.floor(points / cell + 0.382))
-    keys = cells.view(np.dtype((np.void, cells.itemsize * cells.shape[1])))[:, 0]
-    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+    return unique_rows(np.floor(points / cell + 0.382))
 
 
 def merge(points: Array, weights: Array, cell: float) -> tuple[Array, Array]:

@@ -1,0 +1,112 @@
+"""The global minimiser of a sample risk without each one of its examples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ermcheck.checks.landscape.chord import BLOCK, Chord, Deletions
+from ermcheck.checks.landscape.minima import local_minima
+from ermcheck.checks.landscape.repeats import compress, distinct_examples
+from ermcheck.checks.landscape.settling import Labels, settle
+from ermcheck.models.domains import Domain, Mask
+from ermcheck.models.empirical import EmpiricalRisk
+from ermcheck.models.risk import Array
+
+SMALL = 128  # up to this many rows, one deletion may well open a basin that the whole sample lacks
+FRESH = 16  # starts that look for such a basin, for each deletion
+TIE = 1e-12  # risks this close, relative to the losses, are equal
+DIFFERENT = 1e-6  # an example's losses this far apart, relative to the losses, are not
+
+
+@dataclass(frozen=True)
+class Refits:
+    """The minimiser of the whole sample's risk, and for each row the minimiser without it."""
+
+    minimiser: Array
+    points: Array
+    increases: Array  # the row's loss at its refit, less that at the minimiser
+    tied: Mask
+    unconverged: Mask
+    method: str
+    extrapolated: int = 0
+
+
+class _Contest:
+    """The best refit so far for each deletion. Of those that tie, the one that is worst for the deleted row."""
+
+    def __init__(self, examples: EmpiricalRisk, scale: float) -> None:
+        self.examples, self.tie = examples, TIE * scale
+        self.points = np.full((examples.size, examples.dimension), np.nan)
+        self.values, self.kindest, self.unsettled = np.full((3, examples.size), np.inf)
+        self.losses = np.full(examples.size, np.nan)
+
+    def enter(self, rows: Labels, points: Array, values: Array, converged: Mask) -> None:
+        self.unsettled[rows[~converged]] = np.fmin(self.unsettled[rows[~converged]], values[~converged])
+        rivals = converged & (values <= self.values[rows] + self.tie)
+        if not rivals.any():
+            return
+        rows, points, values = rows[rivals], points[rivals], values[rivals]
+        losses = self.examples.take(rows).example_values(points)
+        better = values < self.values[rows] - self.tie
+        self.kindest[rows] = np.where(better, losses, np.minimum(losses, self.kindest[rows]))
+        self.values[rows] = np.minimum(values, self.values[rows])
+        wins = better | (losses > self.losses[rows])
+        self.points[rows[wins]], self.losses[rows[wins]] = points[wins], losses[wins]
+
+
+def global_refits(
+    risk: EmpiricalRisk, domain: Domain, starts: int | ArrayLike | None, rng: np.random.Generator
+) -> Refits:
+    """Follow every local minimum through every deletion, and keep the best. A warm start would stay in its basin."""
+    examples, copies = distinct_examples(risk)
+    deletions = Deletions(compress(risk), examples, risk.size)
+    minima = local_minima(deletions.total, domain, starts=starts, seed=rng)
+    method = "chord iteration from each local minimum"
+    if not minima or minima.lowest_unconverged < minima[0].value - DIFFERENT * abs(minima[0].value) - TIE:
+        unknown, every = np.full((risk.size, risk.dimension), np.nan), np.ones(risk.size, dtype=bool)
+        return Refits(unknown[0], unknown, unknown[:, 0], ~every, every, method)
+
+    losses = np.array([examples.example_values(minimum.location) for minimum in minima])
+    slope = float(np.median(np.linalg.norm(examples.example_gradients(domain.spread(rng, examples.size)), axis=1)))
+    scale = max(float(np.abs(losses[0]).mean()), 1e-3 * slope * domain.extent)
+    contest, rows = _Contest(examples, scale), np.arange(examples.size)
+    doubtful, extrapolated = np.full(examples.size, risk.size <= SMALL), np.zeros(examples.size, dtype=bool)
+    for minimum in minima:
+        behind = risk.size * (minimum.value - minima[0].value)
+        # A deletion shifts n·R by one loss, so it cannot close a gap of many times their whole range.
+        if behind > 8 * (np.fmax.reduce(contest.losses, initial=losses.max()) - losses.min()) + risk.size * contest.tie:
+            break
+        followed = Chord(deletions, domain, minimum.location).follow()
+        good, lost = rows[followed.converged], rows[~followed.converged]
+        contest.enter(good, followed.points[good], followed.values[good], followed.converged[good])
+        _descend(contest, deletions, domain, lost, minimum.location[None], slope)
+        extrapolated |= followed.extrapolated
+        doubtful[lost] |= minimum is minima[0]
+    _descend(contest, deletions, domain, rows[doubtful], domain.spread(rng, FRESH), slope)
+
+    unconverged = np.isnan(contest.losses) | (contest.unsettled < contest.values - DIFFERENT * scale / risk.size)
+    equals = losses[[minimum.value <= minima[0].value + contest.tie for minimum in minima]]
+    tied = np.maximum(contest.losses - contest.kindest, np.ptp(equals, axis=0)) > DIFFERENT * scale
+    contest.points[unconverged] = contest.losses[unconverged] = np.nan
+    return Refits(
+        minima[0].location,
+        contest.points[copies],
+        (contest.losses - losses[0])[copies],
+        tied[copies],
+        unconverged[copies],
+        method,
+        int(extrapolated[copies].sum()),
+    )
+
+
+def _descend(
+    contest: _Contest, deletions: Deletions, domain: Domain, rows: Labels, starts: Array, slope: float
+) -> None:
+    """Descend from every start for each of these deletions, with its own Hessian."""
+    width = max(BLOCK // len(starts) // max(domain.dimension // 16, 1) ** 2, 1)
+    for first in range(0, len(rows), width):
+        block = rows[first : first + width]
+        ends = settle(deletions, domain, starts.repeat(len(block), axis=0), np.tile(block, len(starts)), slope)
+        for points, values, converged in zip(*(np.split(part, len(starts)) for part in ends), strict=True):
+            contest.enter(block, points, values, converged)
