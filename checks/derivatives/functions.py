@@ -1,6 +1,7 @@
 """A user's function, called on batches of points, with its shape and precision checked."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +15,16 @@ DOUBLE, SINGLE = float(np.finfo(np.float64).eps), float(np.finfo(np.float32).eps
 BATCHED = {"value": "values", "gradient": "gradients", "hessian": "hessians"}
 
 
+@dataclass(frozen=True)
+class Batched:
+    """Marks a function that also takes many points (m, d) at once, which saves most of the time on a quick one."""
+
+    function: Callable[[Array], Any]
+
+    def __call__(self, points: Array) -> Any:
+        return self.function(points)
+
+
 class Function:
     """f or one of its claimed derivatives. A call maps points (m, d), and perhaps vectors, to (m, *shape)."""
 
@@ -23,7 +34,7 @@ class Function:
         self.name, self.shape = name, (dimension,) * rank
         self.precise: Callable[[Any], Any] | None = None  # the same function on mpmath numbers
         self.epsilon = DOUBLE
-        self._call, self._batched = function, None
+        self._call, self._batched = function, function if isinstance(function, Batched) else None
         if isinstance(function, sp.Lambda):
             self.precise = _compiled(function, dimension)
             self._call = self._rounded

@@ -13,7 +13,8 @@ _LATEX_ESCAPES = str.maketrans(
 )
 # The commands that SymPy writes for a formula. One with any other is set as text.
 _MATHEMATICS = re.compile(
-    r"(?:[A-Za-z0-9 _{}()\[\]|+\-*/=.,!<>]|\^(?!\^)|\\(?:lesssim|gtrsim|asymp|le|ge|frac|sqrt|left|right|cdot|log|exp|min|max"
+    r"(?:[A-Za-z0-9 _{}()\[\]|+\-*/=.,!<>]|\^(?!\^)"
+    r"|\\(?:lesssim|gtrsim|asymp|le|ge|frac|sqrt|left|right|cdot|log|exp|min|max"
     r"|sinh?|cosh?|tanh?|[lr]floor|[lr]ceil|binom|operatorname|infty|alpha|beta|[gG]amma|[dD]elta|(?:var)?epsilon|zeta|eta"
     r"|[tT]heta|kappa|[lL]ambda|mu|nu|xi|pi|rho|[sS]igma|tau|[pP]hi|chi|psi|[oO]mega)(?![A-Za-z]))+"
 )

@@ -1,0 +1,170 @@
+"""Delimited text as people save it: find the separator, the header and the decimal mark, and let pandas read."""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+
+import pandas as pd
+
+from ermcheck.models.errors import InputError
+
+SEPARATORS = ("\t", ";", ",", "|", " ")
+SAMPLE = 60  # lines from which the layout is judged
+
+Rows = dict[int, list[str]]  # cells by line number
+
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?|na|n/a|nan|null|\?|true|false", re.IGNORECASE)
+# Digits in groups of three, with an optional decimal part.
+_GROUPED = r"[-+−]?[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?:[{decimal}]\d*)?"
+
+
+def read_delimited(text: str, target: str | int | None) -> tuple[pd.DataFrame, list[str]]:
+    lines = ((number, line) for number, line in enumerate(io.StringIO(text), 1) if line.strip(' \t\n,;|"'))
+    sample = dict(itertools.islice(lines, SAMPLE))
+    if not sample:
+        raise InputError("it is empty")
+    splits = {separator: _split(sample, separator) for separator in SEPARATORS}
+    separator = max(SEPARATORS, key=lambda each: sum(_count_numbers(r) * (len(r) > 1) for r in splits[each].values()))
+    rows = splits[separator]
+    header, start, width = _layout(rows, target)
+    frame = _read_body(text, separator, start, max(map(len, rows.values())))
+    names = rows[header] if header else []
+    notes = [
+        f"Line {n}, above the table, was passed over: {sample[n].strip()[:60]!r}."
+        for n in rows
+        if n < (header or start)
+    ]
+
+    if header and len(names) == width - 1 and _numbers_rows(frame[0]):  # as R writes a table
+        names = ["", *names]
+    width = max(width, len(names))
+    if (long := frame.iloc[:, len(names) or width :].notna().any(axis=1)).any():
+        raise InputError(f"line {long.idxmax()} has more than the {len(names) or width} fields of the table")
+    frame = frame.reindex(columns=range(width))
+    unnamed = [i for i in range(width) if i >= len(names) or not names[i]]
+    # Empty margins are a spreadsheet's, and an unnamed first column numbers the rows.
+    dropped = [i for i in unnamed if frame[i].isna().all() and (header or i == 0)]
+    if header and 0 in unnamed and 0 not in dropped and _numbers_rows(frame[0]):
+        dropped.append(0)
+        notes.append("The first column has no name and a different value in each row, so it was taken for row labels.")
+    frame = frame.drop(columns=dropped)
+    frame.columns = [f"column {k}" if i in unnamed else names[i] for k, i in enumerate(frame.columns, 1)]
+    return _with_decimal_points(frame, separator), notes
+
+
+def _split(lines: dict[int, str], separator: str) -> Rows:
+    rows = {}
+    for number, line in lines.items():
+        line = line.removeprefix("#").rstrip("\n")  # NumPy writes its header as a comment
+        line = line.strip().replace("\t", " ") if separator == " " else line
+        try:
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+        except csv.Error:  # one field is enormous, so this is not the separator
+            cells = []
+        while cells and not cells[-1]:
+            cells.pop()
+        rows[number] = cells
+    return rows
+
+
+def _count_numbers(cells: list[str]) -> int:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+
+
+def _layout(rows: Rows, target: str | int | None) -> tuple[int | None, int, int]:
+    """The header's line if there is one, the line where data starts, and the number of columns."""
+    shapes = Counter((len(row), _count_numbers(row)) for row in rows.values() if _count_numbers(row))
+    if not shapes:
+        raise InputError("it has no rows of numbers")
+    width, numeric = max(shapes, key=lambda shape: (shapes[shape], shape))
+    for number, row in rows.items():
+        count, filled = _count_numbers(row), sum(map(bool, row))
+        following = min((n for n in rows if n > number), default=number + 1)
+        if count == filled > 1 or count > numeric / 2:
+            if _has_numeric_names(row, [other for n, other in rows.items() if n > number], target):
+                return number, following, width
+            return None, number, width
+        # Only a line as wide as the data can be a header, and a title is narrower.
+        is_full = filled > max(1, width / 2) or filled == width - 1 == len(row) - 1
+        below = rows.get(following, [])
+        if is_full and (_count_numbers(below) or len(below) == len(row)) and following in rows:
+            if len(row) == width or (len(row) == width - 1 and _labels_rows(rows, following)):
+                return number, following, width
+            if _count_numbers(below) and abs(len(row) - width) <= 2 < width - 2:
+                raise InputError(f"the header on line {number} has {len(row)} names, but the rows have {width} fields")
+    raise InputError("it has no rows of numbers")
+
+
+def _labels_rows(rows: Rows, start: int) -> bool:
+    return _numbers_rows(pd.Series([row[0] for number, row in rows.items() if number >= start and row]))
+
+
+def _numbers_rows(column: pd.Series) -> bool:
+    """Whether a column could be row labels: all different, and whole numbers or text."""
+    return bool(column.is_unique and not column.astype(str).str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any())
+
+
+def _has_numeric_names(row: list[str], below: list[list[str]], target: str | int | None) -> bool:
+    """A header may be 0, 1, 2, … as pandas writes it, or numbers such as years beside the target's name."""
+    numbers = [cell for cell in row if _NUMBER.fullmatch(cell)]
+    counts_up = len(numbers) > 2 and any(numbers == [str(i + k) for i in range(len(numbers))] for k in (0, 1))
+    names = [
+        i for i, cell in enumerate(row) if not _NUMBER.fullmatch(cell) and not any(cell in other for other in below)
+    ]
+    if counts_up:
+        return numbers[0] == "0" or bool(names)
+    return any(row[i] == target for i in names)
+
+
+def _read_body(text: str, separator: str, start: int, width: int) -> pd.DataFrame:
+    # Only inside cells can a comma mark decimals, and then a point may group thousands: both wait for the whole table.
+    body = text.split("\n", start - 1)[-1] if text.count("\n") >= start - 1 else ""
+    has_commas = re.search(r'"[-+−]?[\d.]+,\d[\d.,]*(?:[eE][-+]?\d+)?"' if separator == "," else r"\d,\d", body)
+    try:
+        frame = pd.read_csv(
+            io.StringIO(body),
+            sep=r"\s+" if separator == " " else separator,
+            # With fewer names than the first line has fields, pandas would take the spare ones for an index.
+            names=range(max(width, 0 if separator == " " else body.partition("\n")[0].count(separator)) + 1),
+            dtype=str if has_commas else None,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        if found := re.search(r"fields in line (\d+)", str(error)):
+            raise InputError(f"line {int(found[1]) + start - 1} has more fields than the table") from None
+        raise InputError(f"it cannot be read as a table: {str(error).rpartition('error: ')[2].strip()}") from None
+    frame.index = pd.RangeIndex(start, start + len(frame), name="line")
+    for column in frame.columns[[dtype.kind == "O" for dtype in frame.dtypes]]:
+        frame[column] = frame[column].mask(frame[column].astype(str).str.strip() == "")
+    return frame.dropna(how="all")
+
+
+def _with_decimal_points(frame: pd.DataFrame, separator: str) -> pd.DataFrame:
+    """Rewrite decimal commas and grouped thousands. Where a comma could be either, say so and stop."""
+    positions = [i for i, dtype in enumerate(frame.dtypes) if dtype.kind == "O"]
+    columns = {i: frame.iloc[:, i].fillna("").astype(str).str.strip() for i in positions}
+    cells = pd.concat([pd.Series(dtype=str), *columns.values()])
+    commas = cells[cells.str.fullmatch(r"[-+−]?[\d.]*,[\d.,]+(?:[eE][-+]?\d+)?")]
+    if commas.empty:
+        return frame
+    english, continental = _GROUPED.format(group=",", decimal="."), _GROUPED.format(group=".", decimal=",")
+    points = cells[cells.str.fullmatch(r"[-+−]?[\d.,]*\.[\d.,]+(?:[eE][-+]?\d+)?")]
+    comma_is_decimal = bool(points.str.fullmatch(continental).all()) and bool((commas.str.count(",") == 1).all())
+    point_is_decimal = bool(commas.str.fullmatch(english).all())
+    example = f"line {commas.index[0]} has {commas.iloc[0]!r}"
+    if comma_is_decimal and point_is_decimal and separator != ";":
+        raise InputError(f"{example}, where the comma may mark decimals or thousands; save numbers without commas")
+    if not comma_is_decimal and not point_is_decimal:
+        other = f" and line {points.index[0]} has {points.iloc[0]!r}" if len(points) else ""
+        raise InputError(f"{example}{other}; write every number with one decimal mark")
+    marks = str.maketrans({".": None, ",": "."} if comma_is_decimal else {",": None})
+    for i, column in columns.items():
+        frame.isetitem(i, column.mask(column.str.fullmatch(r"[-+−]?[.,]?\d[\d.,eE+-]*"), column.str.translate(marks)))
+    return frame

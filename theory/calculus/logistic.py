@@ -1,0 +1,28 @@
+"""Classification with the loss (y − σ(⟨θ,x⟩))², where σ is the logistic function."""
+
+from functools import partial
+
+from scipy.special import expit
+
+from ermcheck.models.families.classification import squared_loss
+from ermcheck.theory.calculus.classification import SCALES, alpha_and_beta, classification
+from ermcheck.theory.calculus.risks import (
+    ROWS,
+    index_forms,
+    population_derivatives,
+    sample_derivatives,
+    sphere_derivatives,
+)
+
+
+def _sigma(u: float) -> tuple[float, float, float]:
+    slope = expit(u) * expit(-u)
+    return expit(u), slope, slope * (expit(-u) - expit(u))
+
+
+_family = partial(classification, "logistic")
+
+sample = sample_derivatives(_family, index_forms(squared_loss("logistic")), d=(1, 20), **SCALES)
+population = population_derivatives(_family, d=(1, 20), **SCALES)
+sphere = sphere_derivatives(_family, n=ROWS, d=(2, 12), **SCALES)
+closed_form = alpha_and_beta("logistic", _sigma)

@@ -1,0 +1,53 @@
+"""Robust regression with Tukey's loss, under normal and contaminated noise."""
+
+from functools import partial
+
+import numpy as np
+
+from ermcheck.checks.claims.constructors import forall
+from ermcheck.models.families.regression import RobustRegression, tukey_loss
+from ermcheck.models.risk import Array
+from ermcheck.theory.calculus.risks import (
+    ROWS,
+    direction,
+    index_forms,
+    population_derivatives,
+    sample_derivatives,
+    sphere_derivatives,
+)
+
+_SCALES = {"signal": (0.1, 5.0), "radius": (0.5, 30.0)}
+
+
+def _family(noise: str, rng: np.random.Generator, d: int, signal: float, radius: float) -> RobustRegression:
+    return RobustRegression(direction(rng, d, signal), noise, radius=radius)
+
+
+_normal, _contaminated = partial(_family, "normal"), partial(_family, "contaminated")
+
+sample = sample_derivatives(_contaminated, index_forms(tukey_loss()), d=(1, 20), **_SCALES)
+population = {
+    "normal": population_derivatives(_normal, d=(1, 20), **_SCALES),
+    "contaminated": population_derivatives(_contaminated, d=(1, 20), **_SCALES),
+}
+sphere = sphere_derivatives(_normal, n=ROWS, d=(2, 12), **_SCALES)
+
+
+def _score(redescends: bool, t: float) -> tuple[Array, Array]:
+    model = RobustRegression([1.0])
+    t0, loss = model.cutoff, model.empirical((np.ones((1, 1)), np.zeros(1)))
+    room = 1 - (t / t0) ** 2 if abs(t) <= t0 or not redescends else 0
+    rho, psi, psi_slope = 1 - room**3, 6 * t * room**2 / t0**2, 6 * room * (1 - 5 * (t / t0) ** 2) / t0**2
+    return np.array([rho, -psi, psi_slope]), np.hstack([loss.value([-t]), loss.gradient([-t]), loss.hessian([-t])[0]])
+
+
+_RESIDUALS = {"t": (-10.0, 10.0), "examples": 200}
+closed_form = forall(
+    "==",
+    statement="In the residual t, ρ = 1 − (1 − (t/t₀)²)³ up to t₀ and 1 beyond; ∇ℓ = −ψx and ∇²ℓ = ψ′xxᵀ, with ψ = ρ′.",
+    source="Mei, Bai and Montanari, Equation 27 and Appendix F.1",
+    twins={
+        "no_cutoff": forall("==", statement="The polynomial holds beyond t₀.", **_RESIDUALS)(partial(_score, False))
+    },
+    **_RESIDUALS,
+)(partial(_score, True))
