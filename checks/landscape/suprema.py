@@ -1,0 +1,137 @@
+"""The supremum over a domain of the gap between a sample risk's derivatives and the population's."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ermcheck.checks.landscape.ascent import Ascent, Gap
+from ermcheck.checks.landscape.slabs import slab_starts
+from ermcheck.models.domains import Domain
+from ermcheck.models.empirical import EmpiricalRisk
+from ermcheck.models.errors import InputError
+from ermcheck.models.populations import SampledPopulation
+from ermcheck.models.risk import Array, Risk
+
+MAX_STARTS = 10**6
+STEPS = 5  # between prunings
+FINALISTS = 4
+MAX_FINAL_STEPS = 300
+MAX_ERROR_SHARE = 0.25  # of the gap; independent errors add in squares, so this much inflates it by about 3%
+
+
+@dataclass(frozen=True, eq=False)
+class Supremum:
+    """The largest gap that a search found. The true supremum is at least `value`."""
+
+    value: float
+    location: Array
+    order: int
+    upper: float | None = None  # a proven upper bound, if there is one
+    population_error: float = 0.0  # the same supremum for a sampled population's own error
+
+    @property
+    def is_lower_bound(self) -> bool:
+        return self.upper is None or self.value < self.upper
+
+    def __str__(self) -> str:
+        name = "gradient" if self.order == 1 else "Hessian"
+        limit = "a lower bound, found by search" if self.upper is None else f"and at most {self.upper:.6g}"
+        noise = f"; the sampled population errs by about {self.population_error:.2g}" if self.population_error else ""
+        return f"the supremum of the {name} gap is at least {self.value:.6g} ({limit}){noise}"
+
+
+def sup_gap(
+    sample_risk: Risk,
+    population: Risk,
+    domain: Domain,
+    order: int = 1,
+    *,
+    starts: int = 256,
+    restarts: int = 2,
+    tolerance: float = 1e-10,
+    rng: np.random.Generator | int = 0,
+) -> Supremum:
+    """A lower bound on sup ‖∇R̂ − ∇R‖ over the domain or, for order 2, on sup ‖∇²R̂ − ∇²R‖ in operator norm.
+
+    Ascents start at all radii and from the largest rows of the data, and the losers are dropped as they go.
+    `restarts` more rounds start near the leaders. The best stop when a step gains under `tolerance` of the gap.
+    Derivatives are those of the surrounding space, also on a sphere.
+    """
+    if order not in (1, 2):
+        raise InputError(f"order is 1 for gradients or 2 for Hessians; got {order!r}")
+    if not (isinstance(sample_risk, Risk) and isinstance(population, Risk) and isinstance(domain, Domain)):
+        raise InputError("sup_gap takes two risks, such as model.empirical(data) and model.population, and a domain")
+    if not sample_risk.dimension == population.dimension == domain.dimension:
+        sizes = f"{sample_risk.dimension}, {population.dimension} and {domain.dimension}"
+        raise InputError(f"the two risks and the domain must have one dimension; they have {sizes}")
+    if not 1 <= starts <= MAX_STARTS or restarts < 0 or not tolerance > 0:
+        raise InputError(f"starts must be 1 to {MAX_STARTS:,}, restarts 0 or more, and tolerance positive")
+    search = partial(_search, domain, order, int(starts), restarts, tolerance)
+    if isinstance(population, SampledPopulation):
+        return _against_a_sample(search, sample_risk, population, np.random.default_rng(rng))
+    gap = search(sample_risk, population, np.random.default_rng(rng))
+    return Supremum(gap.value, gap.location, order)
+
+
+def _search(
+    domain: Domain,
+    order: int,
+    starts: int,
+    restarts: int,
+    tolerance: float,
+    first: Risk,
+    second: Risk,
+    rng: np.random.Generator,
+) -> Gap:
+    gap = Gap(first, second, order)
+    groups = [(domain.spread(rng, starts), rng.standard_normal((starts, domain.dimension)))]
+    for risk in (first, second):
+        # A closed form can be a sum over quadrature nodes, which are no data.
+        if isinstance(risk, EmpiricalRisk) and (risk is first or risk.loss is getattr(first, "loss", None)):
+            groups.append(slab_starts(risk, domain, order, rng, 4 + starts // 32))
+    ascent = Ascent(gap, domain, *map(np.vstack, zip(*groups, strict=True)))
+    _race(ascent, starts // 2)
+    for _ in range(restarts):
+        ascent = ascent.scatter(rng, 3 * starts // 8 + FINALISTS, FINALISTS)
+        _race(ascent, len(ascent.states))
+    ascent.keep_highest(FINALISTS + starts // 256)
+    for _ in range(MAX_FINAL_STEPS // 3):
+        for _ in range(3):
+            ascent.step()
+        promise = ascent.promise()
+        hopeful = (promise > tolerance * gap.value) & (ascent.heights[:, 0] + 1000 * promise > 0.999 * gap.value)
+        if not hopeful.any():
+            break
+        ascent.keep(hopeful)
+    return gap
+
+
+def _race(ascent: Ascent, count: int) -> None:
+    """Three heats, each for a third as many starts."""
+    for heat in range(3):
+        ascent.keep_highest(max(count // 3**heat, FINALISTS))
+        for _ in range(STEPS):
+            ascent.step()
+
+
+def _against_a_sample(
+    search: "partial[Gap]", sample_risk: Risk, population: SampledPopulation, rng: np.random.Generator
+) -> Supremum:
+    """Grow the sample that stands in for the population until its own error is small beside the gap."""
+    while population.size < min(32 * getattr(sample_risk, "size", 0), population.max_size):
+        population = population.larger
+    key = repr(search.args)
+    for growth in range(4):
+        if key not in population.errors:
+            population.errors[key] = search(*population.halves, np.random.default_rng(0)).value / 2
+        gap, error = search(sample_risk, population.sample, rng), population.errors[key]
+        if error <= MAX_ERROR_SHARE * gap.value + 1e-12:
+            return Supremum(gap.value, gap.location, gap.order, population_error=error)
+        if population.size >= population.max_size or growth == 3:
+            break
+        population = population.larger
+    raise InputError(
+        f"the population risk is a sample of {population.size:,} rows, whose own error ({error:.2g}) is not small "
+        f"beside the gap ({gap.value:.2g}); give the model a closed form as `population=`, or use a smaller n"
+    )
