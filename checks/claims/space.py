@@ -1,6 +1,7 @@
 """The set of configurations that a claim's scales and its `where` allow."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,16 @@ class Formula:
             scale = scales[name]
             if isinstance(scale, Choices) and not all(isinstance(label, int | float) for label in scale.values):
                 raise InputError(f"the formula {self.text!r} uses {name}, which is not a number")
+        self._scales = scales
         self._evaluate = numeric(self.expression, self.names)
+
+    @cached_property
+    def powers(self) -> "Formula":
+        """The formula without its logarithms and exponentials."""
+        slow_or_fast = self.expression.atoms(sp.log, sp.exp)
+        return (
+            Formula(self.expression.xreplace(dict.fromkeys(slow_or_fast, sp.E)), self._scales) if slow_or_fast else self
+        )
 
     def __call__(self, at: Mapping[str, Any]) -> Any:
         """The value at one configuration, or at many given as a column for each scale."""

@@ -199,7 +199,7 @@ def _require_repeatable(evidence: Evidence) -> Judge[None]:
 
 def _with_twins(result: Result, twins: Sequence[Result]) -> Result:
     result = replace(result, twins=twins)
-    if broken := next((twin for twin in twins if twin.verdict == Verdict.ERROR), None):
+    if (broken := next((twin for twin in twins if twin.verdict == Verdict.ERROR), None)) is not None:
         return replace(result, verdict=Verdict.ERROR, summary=f"The twin {broken.id} failed. {broken.summary}")
     survivor = next((twin for twin in twins if twin.verdict != Verdict.REFUTED), None)
     if survivor is None or result.verdict != Verdict.SUPPORTED:

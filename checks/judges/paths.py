@@ -61,8 +61,12 @@ class Region:
         """Those along which a path can stay inside `where` for ever."""
         speeds = itertools.product(_SPEEDS.get(len(self.limits), (0, 1 / 2, 1)), repeat=len(self.limits))
         candidates = np.array([direction for direction in speeds if max(direction) == 1], dtype=float)
+        # From deep inside, a direction that leaves slowly can outlast the horizon; from the edge it cannot.
+        lasting = [self._allowed(self.anchors + _BEYOND[-1] * direction).all() for direction in candidates]
         anchors = self.anchors[:: len(self.anchors) // 40 + 1]
-        return candidates[[bool(self._persists(anchors, direction).any()) for direction in candidates]]
+        return np.array([d for d in candidates[lasting] if self._persists(anchors, d).any()]).reshape(
+            -1, len(self.limits)
+        )
 
     @cached_property
     def extremes(self) -> list[tuple[float, ...]]:
@@ -88,14 +92,15 @@ class Region:
         direction = self.directions[min(int(fractions[0] * len(self.directions)), len(self.directions) - 1)]
         return self._paths_near(direction, fractions[None, 1:] * self._lengths)
 
+    def paths_through(self, at: Configuration) -> list[Path]:
+        """Paths in a fan of directions that pass through a configuration."""
+        point = self.point(at)[None]
+        fan = [*map(np.array, self.extremes), *self.directions[:: len(self.directions) // 6 + 1]]
+        ends = [point[0] + self._reach(point, direction)[0] * direction for direction in fan]
+        return _distinct(map(self._path_back_from, ends, fan))
+
     def paths_to(self, at: Configuration, directions: Iterable[tuple[float, ...]]) -> list[Path]:
-        end = self.point(at)
-        paths = []
-        for direction in map(np.array, directions):
-            length = self._reach(end[None], -direction)[0]
-            if length >= SHORTEST and self._persists(end[None], direction)[0]:
-                paths.append(self._path(end, direction, length, last=at))
-        return _distinct(paths)
+        return _distinct(self._path_back_from(self.point(at), np.array(direction), at) for direction in directions)
 
     def near_half(self) -> list[Configuration]:
         """A grid over the configurations that are at most halfway to every limit."""
@@ -109,12 +114,18 @@ class Region:
     def point(self, at: Configuration) -> Array:
         return np.log(np.array([at[name] for name in self.limits], dtype=float) / self._starts) * self._signs
 
+    def _path_back_from(self, end: Array, direction: Array, last: Configuration | None = None) -> Path | None:
+        length = self._reach(end[None], -direction)[0]
+        is_path = length >= SHORTEST and self._persists(end[None], direction)[0]
+        return self._path(end, direction, length, last) if is_path else None
+
     def _paths_near(self, direction: Array, targets: Array) -> list[Path]:
         """Of the long paths in a direction, the one that passes nearest to each target."""
         anchors = self.anchors[self._persists(self.anchors, direction)]
         ahead, behind = self._reach(anchors, direction), self._reach(anchors, -direction)
         lengths = ahead + behind
-        long = lengths >= max(SHORTEST, 0.6 * lengths.max(initial=0))
+        # A scale that stands still is worth trying at its far end, even where that leaves a shorter path.
+        long = lengths >= max(SHORTEST, (0.9 if direction.all() else 0.6) * lengths.max(initial=0))
         if not long.any():
             return []
         anchors, ahead, lengths = anchors[long], ahead[long], lengths[long]

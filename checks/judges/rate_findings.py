@@ -36,7 +36,8 @@ def judge_rate(evidence: Evidence, at: Configuration | None, brief: bool) -> Jud
     elif at is not None:
         result = replace(_replayed(judge, evidence.site(at)), **numbers)
     else:
-        result = _doubt(judge) or _supported(judge, numbers["constant"], numbers["exponents"])
+        doubt = _doubt(judge)
+        result = _supported(judge, numbers["constant"], numbers["exponents"]) if doubt is None else doubt
         result = replace(result, **numbers)
     return replace(result, figures=() if brief else _figures(judge))
 
@@ -85,7 +86,9 @@ def _constant(sites: Sequence[Site], ratio: Ratio) -> Estimate | None:
 def _exponents(judge: RateJudge) -> dict[str, Exponent]:
     """Each path's far slope is a known mix of the exponents; least squares unmixes them."""
     ratio = judge.ratios[0]
-    trials = [t for t in judge.trials if t.ratio is ratio and not any(map(ratio.is_zero, t.sites[3:]))]
+    trials = [
+        t for t in judge.trials if t.ratio is ratio and t.state != "under" and not any(map(ratio.is_zero, t.sites[3:]))
+    ]
     signs = [math.copysign(1, scale.end - scale.start) for scale in judge.limits.values()]
     design = np.array([list(trial.path.speeds.values()) for trial in trials]).reshape(-1, max(len(signs), 1)) * signs
     if not trials or np.linalg.matrix_rank(design) < len(signs):
@@ -153,11 +156,19 @@ def _doubt(judge: RateJudge) -> Result | None:
             f"Widen it to a factor of 4 or more, better 100; or write {name}=within(a, b) if it is no limit.",
         )
     for region in dict.fromkeys(trial.region for trial in judge.trials) or [None]:
-        paths = region.main_paths() if region else []
-        if stalled := [name for name in judge.limits if not any(path.speeds[name] for path in paths)]:
+        paths = [path for path in region.main_paths() if path.is_extreme] if region else []
+        # Every extreme direction needs a path: an interior one shows only a part of a wrong exponent.
+        taken = {tuple(path.speeds.values()) for path in paths}
+        missed = [direction for direction in (region.extremes if region else ()) if direction not in taken]
+        stalled = [
+            name
+            for axis, name in enumerate(judge.limits)
+            if not any(direction[axis] for direction in taken) or any(direction[axis] for direction in missed)
+        ]
+        if stalled:
             return inconclusive(
-                f"In {judge.space}, no path that spans a factor of 4 takes {stalled[0]} toward its limit.",
-                f"Widen the ranges so that `where` leaves such a path; or make {stalled[0]} a within(a, b).",
+                f"In {judge.space}, no path that spans a factor of 4 takes {stalled[-1]} toward its limit.",
+                f"Widen the ranges so that `where` leaves such a path; or make {stalled[-1]} a within(a, b).",
             )
     if all(trial.ratio.is_zero(site) for trial in judge.trials for site in trial.sites):
         often = "always" if not any(site.values.any() for site in judge.evidence.sites.values()) else "nearly always"
@@ -179,7 +190,9 @@ def _doubt(judge: RateJudge) -> Result | None:
 
 
 def _remedy(trial: Trial, cap: int) -> str:
-    ways = [trial.ratio.standing(tests) for tests in (*trial.ways_to_be_flat, trial.grows() + trial.ends_above([]))]
+    ways = [
+        trial.ratio.standing(tests, cap) for tests in (*trial.ways_to_be_flat, trial.grows() + trial.ends_above([]))
+    ]
     promise = max((way.promise for way in ways if not way.hopeless and not way.passed), default=None)
     if promise is not None and max(site.count for site in trial.sites) >= cap:
         wanted = 2 ** math.ceil(math.log2(cap * max(2, max(promise, 0.2) ** -2)))

@@ -59,7 +59,7 @@ class RateJudge:
     def judge(self) -> Judge[None]:
         self._plan()
         yield from self._settle()
-        for step in (self._climb, self._look_at_tails, self._sharpen_constant):
+        for step in (self._climb, self._seek_plateau, self._look_at_tails, self._sharpen_constant):
             if self.trials and not self.refutation:
                 yield from step()
 
@@ -145,14 +145,14 @@ class RateJudge:
 
     def _review(self, trial: Trial, refute_only: bool) -> tuple[State, Sequence[Site]]:
         """The trial's state now, and if it is open, the sites whose replicates should double."""
-        ratio = trial.ratio
+        ratio, cap = trial.ratio, self.evidence.cap
         if all(map(ratio.is_zero, trial.sites[-2 if ratio.side.sign < 0 else -1 :])):
             return self._review_zeros(trial)
         ways: list[tuple[State, Standing]] = [("refuted", self._refuting(trial))]
         if not refute_only:
-            ways += [("flat", ratio.standing(tests)) for tests in trial.ways_to_be_flat]
+            ways += [("flat", ratio.standing(tests, cap)) for tests in trial.ways_to_be_flat]
             if plateau := self._plateau(trial):
-                ways.append(("under", ratio.standing(trial.stays_under(plateau))))
+                ways += [("under", ratio.standing(tests, cap)) for tests in trial.ways_to_stay_under(plateau)]
             slope, error = ratio.of(trial.far)
             if len(self.limits) > 1 and not slope - 2.5 * error < trial.flat_slope:
                 # A crossover is judged against the paths that share its held scales.
@@ -160,11 +160,10 @@ class RateJudge:
         for state, standing in ways:
             if standing.passed:
                 return state, ()
-        for _, standing in sorted(ways, key=lambda way: -way[1].promise):
-            sites = [site for site in standing.next_sites if site.count < self.evidence.cap]
-            if sites and not standing.hopeless and not (refute_only and self._is_calm(trial)):
-                return "open", sites
-        return "stuck", ()
+        hopes = [standing for _, standing in ways if standing.next_sites and not standing.hopeless]
+        if not hopes or (refute_only and self._is_calm(trial)):
+            return "stuck", ()
+        return "open", min(hopes, key=lambda standing: standing.outlay).next_sites
 
     def _needs_company(self, trial: Trial) -> bool:
         rivals = [other for other in self.trials if other.region is trial.region and other.ratio is trial.ratio]
@@ -184,25 +183,21 @@ class RateJudge:
         return ("stuck" if all(map(trial.ratio.is_zero, trial.sites)) else "refuted"), ()
 
     def _refuting(self, trial: Trial) -> Standing:
-        ratio = trial.ratio
-        standing = ratio.standing(trial.grows() + trial.ends_above([]))
-        if standing.passed and ratio.side.band == TAIL_BAND and _failures_thin_out(trial):
+        ratio, cap = trial.ratio, self.evidence.cap
+        standing = ratio.standing(trial.grows() + trial.ends_above([]), cap)
+        if standing.passed and ratio.side.band == TAIL_BAND and not _failures_persist(trial):
             return Standing(False, True, -1, ())
         if not standing.passed or len(self.limits) == 1:
             return standing
         near_half = [self.evidence.site(at) for at in trial.region.near_half()]
-        if unseen := [site for site in near_half if site.count < min(self._fewest(ratio), self.evidence.cap)]:
+        if unseen := [site for site in near_half if site.count < min(self._fewest(ratio), cap)]:
             return Standing(False, False, 1, unseen)
-        return ratio.standing(trial.grows() + trial.ends_above(near_half))
+        return ratio.standing(trial.grows() + trial.ends_above(near_half), cap)
 
     def _plateau(self, trial: Trial) -> Sequence[Site]:
         """The highest level that a flat path has in the near half and still has at its end, as those two sites."""
         ratio = trial.ratio
-
-        def height(site: Site) -> float:
-            value, error = ratio.log(site)
-            return value - error if error < math.inf else -math.inf
-
+        height = ratio.surely_above
         levels = [
             (max(near, key=height), other.sites[-1])
             for other in self.trials
@@ -217,15 +212,28 @@ class RateJudge:
         if len(self.limits) == 1:
             return
         for ratio in self.ratios:
-            places = [(site, trial) for trial in self.trials if trial.ratio is ratio for site in trial.sites]
-            places = [(site, trial) for site, trial in places if not ratio.is_zero(site)]
-            lows = [(y - 2 * error, i) for i, (y, error) in enumerate(ratio.log(site) for site, _ in places)]
-            for low, i in sorted(lows)[-1:]:
-                peak, trial = places[i]
-                near = [ratio.log(s) for s, t in places if t.region is trial.region and trial.region.is_near(s.at)]
-                if near and low > max(y for y, _ in near) + 0.1:
-                    self._add(trial.region, trial.region.paths_to(peak.at, trial.region.extremes), [ratio])
+            places = {site: trial.region for trial in self.trials if trial.ratio is ratio for site in trial.sites}
+            peak = max(places, key=ratio.surely_above)
+            region = places[peak]
+            near = [ratio.log(site)[0] for site in places if places[site] is region and region.is_near(site.at)]
+            if near and ratio.surely_above(peak) > max(near) + 0.1:
+                self._add(region, region.paths_to(peak.at, region.extremes), [ratio])
         yield from self._settle()
+
+    def _seek_plateau(self) -> Judge[None]:
+        """A path that is stuck may be climbing to a level that no other path has shown. Look where it is highest."""
+        stuck = {(trial.region, trial.ratio) for trial in self.trials if trial.state == "stuck"}
+        count = len(self.trials)
+        for trial in self.trials[:count] if len(self.limits) > 1 else ():
+            if (trial.region, trial.ratio) in stuck:
+                stuck.remove((trial.region, trial.ratio))
+                sites = [self.evidence.site(at) for at in trial.region.near_half()]
+                yield from self.evidence.fill(sites, 16 * self._fewest(trial.ratio))
+                for site in sorted(sites, key=trial.ratio.surely_above)[-2:]:
+                    self._add(trial.region, trial.region.paths_through(site.at), [trial.ratio])
+        yield from self._settle()
+        # They were only witnesses, so one that is stuck itself does not count against the claim.
+        self.trials[count:] = [trial for trial in self.trials[count:] if trial.state != "stuck"]
 
     def _look_at_tails(self) -> Judge[None]:
         """A failure of a few percent lies above the main band. The tail band may refute, and never blocks."""
@@ -245,11 +253,14 @@ class RateJudge:
         self.trials = settled + [trial for trial in self.trials if trial.state == "refuted"]
 
     def _sharpen_constant(self) -> Judge[None]:
+        """Leave a constant that is worth quoting, and enough replicates for a later run to be compared with."""
         ratio = self.ratios[0]
-        while sites := [site for site in self.evidence.sites.values() if site.count and not ratio.is_zero(site)]:
-            if sum(ratio.log(site)[1] ** -2 for site in sites) >= _POOLED_ERROR**-2:
-                return
-            if not (yield from self.evidence.grow({site: 2 * site.count for site in sites})):
+        while logs := {s: ratio.log(s) for s in self.evidence.sites.values() if s.count and not ratio.is_zero(s)}:
+            best, best_error = max(logs.values(), key=lambda log: log[0] - 3 * log[1])
+            vague = [site for site, (y, error) in logs.items() if y + 2 * error > best + 2 * best_error + 0.15]
+            if sum(error**-2 for _, error in logs.values()) < _POOLED_ERROR**-2:
+                vague = list(logs)
+            if not (yield from self.evidence.grow({site: 2 * site.count for site in vague})):
                 return
 
 
@@ -259,7 +270,8 @@ def _wild_share(site: Site) -> float:
     return float(np.mean(site.values > high + 5 * (high - low)))
 
 
-def _failures_thin_out(trial: Trial) -> bool:
-    """A failure whose probability goes to zero is no fault in a claim that holds with high probability."""
+def _failures_persist(trial: Trial) -> bool:
+    """A failure whose probability goes to zero is no fault, nor is the moment when a lattice's next value turns rare."""
     shares = [_wild_share(site) for site in trial.sites[3:]]
-    return shares[-1] < 0.65 * max(shares)
+    slope, error = trial.ratio.of(trial.far)
+    return shares[-1] >= 0.65 * max(shares) and shares[-2] >= 0.5 * max(shares) and not slope - 2 * error < 0.1

@@ -4,10 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ermcheck.checks.claims.scales import describe
 from ermcheck.checks.claims.space import Formula
 from ermcheck.checks.judges.rounds import Site
 from ermcheck.checks.judges.statistics import Contrast, Side, tail_is_light
+from ermcheck.checks.results import Configuration
 from ermcheck.models.errors import InputError
 
 _SURELY_FAILS = 3.5  # standard errors
@@ -33,10 +36,16 @@ class Standing:
     promise: float  # the worst test's margin, over the margin that it needs
     next_sites: Sequence[Site]
 
+    @property
+    def outlay(self) -> float:
+        """About how much more work passing would take."""
+        return sum(site.work for site in self.next_sites) / max(0.25 + self.promise, 0.1) ** 2
+
 
 class Ratio:
     def __init__(self, formula: Formula, side: Side) -> None:
         self.formula, self.side = formula, side
+        self._powers = formula.powers
         self._claimed: dict[Site, float] = {}
 
     def claimed(self, site: Site) -> float:
@@ -47,6 +56,22 @@ class Ratio:
                 raise InputError(f"the formula {text!r} is {value} at {describe(site.at)}; a rate must be positive")
             self._claimed[site] = float(value)
         return self._claimed[site]
+
+    def still_to_come(self, rungs: Sequence[Configuration], length: float) -> float:
+        """How much steeper the formula will get past the end of a path than it is on the far half.
+
+        Against sqrt(d) + 3, the ratio of sqrt(d) rises for a long way, and only because the formula is still bending.
+        """
+        middle, end = rungs[len(rungs) // 2], rungs[-1]
+        steps = np.array([0, 1, 1 + 30 / length, 2 + 30 / length])
+        ray = {
+            name: middle[name] * (end[name] / middle[name]) ** steps if end[name] != middle[name] else end[name]
+            for name in self._powers.names
+        }
+        with np.errstate(all="ignore"):
+            logs = np.log(np.broadcast_to(self._powers(ray), 4))
+            bend = self.side.sign * ((logs[3] - logs[2]) - (logs[1] - logs[0])) / (length / 2)
+        return max(float(bend), 0.0) if np.isfinite(bend) else 0.0
 
     def is_zero(self, site: Site) -> bool:
         return self.side.band.estimate(site)[0] == 0
@@ -61,12 +86,17 @@ class Ratio:
             return -self.side.sign * math.inf, math.inf
         return self.side.sign * math.log(estimate / self.claimed(site)), max(error / estimate, _ROUNDING)
 
+    def surely_above(self, site: Site) -> float:
+        """A value that the log ratio exceeds with confidence."""
+        value, error = self.log(site)
+        return value - 2 * error if error < math.inf else -math.inf
+
     def of(self, contrast: Contrast) -> tuple[float, float]:
         """A contrast's value and standard error."""
         terms = [(weight, *self.log(site)) for site, weight in contrast.weights.items()]
         return sum(w * y for w, y, _ in terms), math.hypot(*(w * error for w, _, error in terms))
 
-    def standing(self, tests: Sequence[Test]) -> Standing:
+    def standing(self, tests: Sequence[Test], cap: int) -> Standing:
         promise, hopeless, sites = math.inf, False, []
         for test in tests:
             weights = test.contrast.weights
@@ -74,10 +104,10 @@ class Ratio:
                 sites += (unsure := [site for site in zeros if site.count < 256])
                 promise, hopeless = min(promise, -1), hopeless or not unsure
                 continue
-            value, error = self.of(test.contrast)
             if not weights:  # two rungs coincide, so the contrast is exactly 0
                 promise, hopeless = (promise, hopeless) if test.floor <= 0 else (-1, True)
                 continue
+            value, error = self.of(test.contrast)
             margin = value - test.floor
             variances = {site: (weight * self.log(site)[1]) ** 2 for site, weight in weights.items()}
             # Standard errors from a few replicates are themselves uncertain (Welch and Satterthwaite).
@@ -86,7 +116,10 @@ class Ratio:
             doubtful = [site for site in weights if self.is_unreliable(site)]
             if margin > needed and not doubtful:
                 continue
-            promise = min(promise, min(margin / abs(needed), 0.99))
+            promise = min(promise, margin / abs(needed), 0.99)
             hopeless |= not doubtful and (margin < -_SURELY_FAILS * error or error < _FINEST)
-            sites += doubtful + [site for site, share in variances.items() if share >= max(variances.values()) / 3]
-        return Standing(promise == math.inf, hopeless, promise, sites)
+            gains = {site: v / site.work for site, v in variances.items() if v > 0.02 * error**2 and site.count < cap}
+            sites += doubtful + [site for site, gain in gains.items() if gain >= max(gains.values()) / 2]
+        return Standing(
+            promise == math.inf, hopeless, promise, [site for site in dict.fromkeys(sites) if site.count < cap]
+        )

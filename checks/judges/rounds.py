@@ -1,5 +1,6 @@
 """What every judge shares: it yields a round of requests, gets their replies, and in the end returns."""
 
+import math
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -30,6 +31,11 @@ class Site:
     @property
     def count(self) -> int:
         return len(self.values)
+
+    @property
+    def work(self) -> float:
+        """A guess at what the replicates cost. A clock would be better, but would make verdicts differ by machine."""
+        return self.count * math.prod(float(max(v, 1)) for v in self.at.values() if isinstance(v, int)) ** 0.6
 
 
 @dataclass(eq=False)

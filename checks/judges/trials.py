@@ -61,29 +61,40 @@ class Trial:
         # A falling slope is given less credit: its term is taken to die like the scale itself.
         levelling = _limit(self.near, self.far, math.exp(-length / 2))
         return [
-            [*small, under, Test(-heading, -flat, 1.5)],
-            [*small, under, Test(-heading_lately, -flat, 2.5)],
+            [*small, under, Test(-heading, -1.5 * flat, 0.5), Test(-heading, -2.5 * flat, 2.5)],
+            [*small, under, Test(-heading_lately, -flat, 0.01), Test(-heading_lately, -2.5 * flat, 3)],
             [*small, Test(self.near - self.far, 0, 2.5), Test(-levelling, -flat, 2.5)],
+            # A crossover that ends late: a steep climb, a sharp bend, and a last step that is nearly flat.
+            [
+                Test(self.slope(2, 4), 0.2, 2.5),
+                Test(self.slope(2, 4) * 0.25 - self.slope(4, 6), 0, 4),
+                Test(self.slope(4, 5) * 0.4 - self.slope(5, 6), -flat / 2, 2.5),
+                Test(-self.slope(5, 6), -2 * flat, 3.2),
+            ],
         ]
 
-    def stays_under(self, plateau: Sequence[Site]) -> list[Test]:
+    def ways_to_stay_under(self, plateau: Sequence[Site]) -> list[list[Test]]:
         """The path climbs toward a level that another path has reached and kept."""
+        first, last = Contrast({self.sites[0]: 1}), Contrast({self.sites[-1]: 1})
         room = self.flat_slope * self.path.length / 2
-        climbs = Test(Contrast({self.sites[-1]: 1}) - Contrast({self.sites[0]: 1}), -room, -2)
-        below = [
-            Test(Contrast({level: 1}) - Contrast({site: 1}), -room, 3.2)
-            for level in plateau
-            for site in self.sites[-2:]
-            if not self.ratio.is_zero(site)
+        climbs = [] if self.ratio.is_zero(self.sites[0]) else [Test(last - first, -room, -2)]
+        ends = [Contrast({site: 1}) for site in self.sites[-2:] if not self.ratio.is_zero(site)]
+        gaps = [Contrast({level: 1}) - end for level in plateau for end in ends]
+        bends = Test(self.slope(2, 4) * 0.5 - self.slope(4, 6), 0, 3)
+        return [
+            [*climbs, *(Test(gap, -room, 3.2) for gap in gaps)],
+            [*climbs, *(Test(gap, -2 * room, 3.2) for gap in gaps), bends],
         ]
-        return below if self.ratio.is_zero(self.sites[0]) else [climbs, *below]
 
     @cached_property
     def _growth(self) -> list[Test]:
         # A ratio on its way to a limit loses slope. This much must be left of it from one half to the next.
-        kept = max(0.5, math.exp(-self.path.length * self.path.slowest / 6))
+        span = self.path.length * self.path.slowest
+        kept_by_a_power = math.exp(-span / 6)  # a gap to the limit like x^(-1/3)
+        kept_by_a_log = ((5 + span / 4) / (5 + 3 * span / 4)) ** 1.5  # between growth like log x and a gap like 1/log x
+        kept = max(kept_by_a_power, min(kept_by_a_log, 0.5))
         return [
-            Test(self.far, self.flat_slope, _REFUTING_Z),
+            Test(self.far, self.flat_slope + self.ratio.still_to_come(self.path.rungs, self.path.length), _REFUTING_Z),
             Test(self.slope(4, 6) - self.slope(2, 4) * kept ** (2 / 3), 0, 1),
             # Growth in two places, so that one step of a lattice is not taken for a trend.
             Test(self.slope(3, 5), 0, 1),
@@ -99,7 +110,7 @@ class Trial:
         """The path ends above every ratio in the near half, so it is not just catching up with them."""
         levels = [site for site in (*self.sites[:4], *near_half) if not self.ratio.is_zero(site)]
         middle, middle_error = self.ratio.log(self.sites[3])
-        highest = max((y - 2 * error for y, error in map(self.ratio.log, levels)), default=middle)
+        highest = max(map(self.ratio.surely_above, levels), default=middle)
         # The grid can miss the top of a level that a late climber is bound for.
         lag = min(_CROSSOVER_MARGIN, highest - middle - 2 * middle_error)
         margin = max(self.flat_slope * self.path.length / 2, lag)
