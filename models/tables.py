@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 USUAL_TARGETS = ("y", "target", "label", "labels", "class", "output", "response")
 MISSING = {"", "na", "n/a", "nan", "null", "?", "-", "–", ".", "#n/a", "<na>"}
+_GROUP_MARK = re.compile("(?<=[0-9])[\u00a0\u202f'’](?=[0-9]{3})")  # 1 234 with a fixed space, or 1'234
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +138,7 @@ def _parsed(column: "pd.Series") -> tuple[Array, "pd.Series | None"]:
         return column.to_numpy(float, na_value=np.nan), None
     text = column.astype(object).where(column.notna(), "").astype(str).str.strip()
     spelled = text.str.casefold().replace({"true": "1", "false": "0"}).str.replace("−", "-")
+    spelled = spelled.str.replace(_GROUP_MARK, "", regex=True)
     return pd.to_numeric(spelled, errors="coerce").to_numpy(float, na_value=np.nan), text
 
 
@@ -161,12 +163,7 @@ def _numbers(column: "pd.Series", name: str, place: str) -> Array:
 
 def _response(column: "pd.Series", name: str, place: str) -> tuple[Array, tuple[str, ...]]:
     values, text = _parsed(column)
-    if (
-        text is None
-        or (np.isfinite(values).mean() > 0.5 and text.nunique() > 2)
-        or np.isfinite(values).all()
-        or text.str.casefold().isin(MISSING - {"-"}).any()
-    ):
+    if text is None or np.isfinite(values).any() or text.str.casefold().isin(MISSING - {"-"}).any():
         if text is not None and not np.isfinite(values).any():  # words, with a gap among them
             column = column[text.str.casefold().isin(MISSING).to_numpy()]
         values = _numbers(column, name, place)

@@ -82,7 +82,7 @@ def _layout(rows: Rows, target: str | int | None) -> tuple[int | None, int, int]
     for number, row in rows.items():
         count, filled = _count_numbers(row), sum(map(bool, row))
         following = min((n for n in rows if n > number), default=number + 1)
-        if count == filled > 1 or count > numeric / 2:
+        if (count == filled and len(row) > 1) or count > numeric / 2:
             if _has_numeric_names(row, [other for n, other in rows.items() if n > number], target):
                 return number, following, width
             return None, number, width
@@ -93,7 +93,7 @@ def _layout(rows: Rows, target: str | int | None) -> tuple[int | None, int, int]
             if len(row) == width or (len(row) == width - 1 and _labels_rows(rows, following)):
                 return number, following, width
             if _count_numbers(below) and abs(len(row) - width) <= 2 < width - 2:
-                raise InputError(f"the header on line {number} has {len(row)} names, but the rows have {width} fields")
+                raise InputError(f"the header on line {number} has {len(row)} names, but most rows fill {width} fields")
     raise InputError("it has no rows of numbers")
 
 
@@ -133,7 +133,6 @@ def _read_body(text: str, separator: str, start: int, width: int) -> pd.DataFram
             skipinitialspace=True,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
             low_memory=False,
         )
     except pd.errors.ParserError as error:

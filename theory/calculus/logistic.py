@@ -2,9 +2,11 @@
 
 from functools import partial
 
+import sympy
 from scipy.special import expit
 
 from ermcheck.models.families.classification import squared_loss
+from ermcheck.models.vectors import u
 from ermcheck.theory.calculus.classification import SCALES, alpha_and_beta, classification
 from ermcheck.theory.calculus.risks import (
     ROWS,
@@ -15,14 +17,16 @@ from ermcheck.theory.calculus.risks import (
 )
 
 
-def _sigma(u: float) -> tuple[float, float, float]:
-    slope = expit(u) * expit(-u)
-    return expit(u), slope, slope * (expit(-u) - expit(u))
+def _sigma(t: float) -> tuple[float, float, float]:
+    slope = expit(t) * expit(-t)
+    return expit(t), slope, slope * (expit(-t) - expit(t))
 
 
+_SIGMA = sympy.Symbol("sigma")
+_FORMS = index_forms(squared_loss("logistic"), {sympy.exp(-u): 1 / _SIGMA - 1})
 _family = partial(classification, "logistic")
 
-sample = sample_derivatives(_family, index_forms(squared_loss("logistic")), d=(1, 20), **SCALES)
+sample = sample_derivatives(_family, _FORMS, d=(1, 20), **SCALES)
 population = population_derivatives(_family, d=(1, 20), **SCALES)
 sphere = sphere_derivatives(_family, n=ROWS, d=(2, 12), **SCALES)
 closed_form = alpha_and_beta("logistic", _sigma)

@@ -3,9 +3,12 @@
 from functools import partial
 
 import numpy as np
+import sympy
 from scipy.special import ndtr
 
 from ermcheck.models.families.classification import squared_loss
+from ermcheck.models.families.links import normal_cdf
+from ermcheck.models.vectors import u
 from ermcheck.theory.calculus.classification import SCALES, alpha_and_beta, classification
 from ermcheck.theory.calculus.risks import (
     ROWS,
@@ -16,14 +19,17 @@ from ermcheck.theory.calculus.risks import (
 )
 
 
-def _sigma(u: float) -> tuple[float, float, float]:
-    density = np.exp(-(u**2) / 2) / np.sqrt(2 * np.pi)
-    return ndtr(u), density, -u * density
+def _sigma(t: float) -> tuple[float, float, float]:
+    density = np.exp(-(t**2) / 2) / np.sqrt(2 * np.pi)
+    return ndtr(t), density, -t * density
 
 
+_CDF, _DENSITY = sympy.symbols("Phi phi")
+_NAMES = {2 * normal_cdf(u): 2 * _CDF, sympy.exp(-(u**2) / 2): sympy.sqrt(2 * sympy.pi) * _DENSITY}
+_FORMS = index_forms(squared_loss("probit"), _NAMES | {sympy.erfc(u / sympy.sqrt(2)): 2 - 2 * _CDF})
 _family = partial(classification, "probit")
 
-sample = sample_derivatives(_family, index_forms(squared_loss("probit")), d=(1, 20), **SCALES)
+sample = sample_derivatives(_family, _FORMS, d=(1, 20), **SCALES)
 population = population_derivatives(_family, d=(1, 20), **SCALES)
 sphere = sphere_derivatives(_family, n=ROWS, d=(2, 12), **SCALES)
 closed_form = alpha_and_beta("probit", _sigma)

@@ -46,9 +46,9 @@ def sphere_derivatives(family: Family, **scales: Any) -> Claim:
     return _with_twin(statement, _riemannian, "no_curvature", _flat, family, scales)
 
 
-def index_forms(loss: sympy.Expr) -> dict[str, sympy.Expr]:
-    """The loss and its three derivatives in u = ⟨θ,x⟩."""
-    return as_loss(loss).closed_forms()
+def index_forms(loss: sympy.Expr, names: dict[sympy.Expr, sympy.Expr]) -> dict[str, sympy.Expr]:
+    """The loss and its three derivatives in u = ⟨θ,x⟩, factored, with some of their parts named."""
+    return {name: sympy.factor(form.subs(names)) for name, form in as_loss(loss).closed_forms().items()}
 
 
 def direction(rng: np.random.Generator, d: int, length: float = 1.0) -> Array:

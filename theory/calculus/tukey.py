@@ -3,10 +3,12 @@
 from functools import partial
 
 import numpy as np
+import sympy
 
 from ermcheck.checks.claims.constructors import forall
 from ermcheck.models.families.regression import RobustRegression, tukey_loss
 from ermcheck.models.risk import Array
+from ermcheck.models.vectors import u, y
 from ermcheck.theory.calculus.risks import (
     ROWS,
     direction,
@@ -24,8 +26,10 @@ def _family(noise: str, rng: np.random.Generator, d: int, signal: float, radius:
 
 
 _normal, _contaminated = partial(_family, "normal"), partial(_family, "contaminated")
+# With the cutoff t₀ as the unit, in the residual t = y − u.
+_FORMS = {f"{name}, t₀ = 1": form for name, form in index_forms(tukey_loss(1), {y: u + sympy.Symbol("t")}).items()}
 
-sample = sample_derivatives(_contaminated, index_forms(tukey_loss()), d=(1, 20), **_SCALES)
+sample = sample_derivatives(_contaminated, _FORMS, d=(1, 20), **_SCALES)
 population = {
     "normal": population_derivatives(_normal, d=(1, 20), **_SCALES),
     "contaminated": population_derivatives(_contaminated, d=(1, 20), **_SCALES),

@@ -87,7 +87,8 @@ class Outline:
         papers: dict[str, list[Record]] = {}
         for claim in self.claims:
             papers.setdefault(claim.get("paper") or "Claims", []).append(claim)
-        return papers
+        # Those with something to look at come first.
+        return dict(sorted(papers.items(), key=lambda paper: not any(claim.get("figures") for claim in paper[1])))
 
     def is_surprise(self, claim: Record) -> bool:
         """An audit expects nothing, so nothing in it surprises."""

@@ -1,0 +1,71 @@
+import csv
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+from markupsafe import escape
+
+from ermcheck.checks.figures import Curve, Figure, Surface
+from ermcheck.checks.plain import plain
+from ermcheck.report.exports import export
+from ermcheck.report.scene import WIDTH, lay_out
+from ermcheck.report.svg import to_svg
+
+
+def rows(path):
+    return list(csv.reader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def test_each_figure_is_written_three_ways_inside_the_folder(audit, tmp_path):
+    written = export(audit, tmp_path)
+    assert set(written) == {path for path in tmp_path.rglob("*") if path.is_file()}
+    assert sorted(path.suffix for path in (tmp_path / "figures").iterdir()) == sorted([".csv", ".pdf", ".svg"] * 3)
+    assert (tmp_path / "figures/a-rate-1.pdf").read_bytes().startswith(b"%PDF")
+    _, first, *_ = rows(tmp_path / "figures/a-rate-1.csv")
+    np.testing.assert_allclose(np.array(first[1:], float), [10, 10**-0.5, 0.9 * 10**-0.5, 1.1 * 10**-0.5])
+
+
+def test_a_users_text_stays_text_in_every_format(audit, markup, tmp_path):
+    export(audit, tmp_path)
+    [svg] = (tmp_path / "figures").glob("1-1-script*.svg")
+    assert markup in ElementTree.parse(svg).getroot().itertext()
+    assert rows(svg.with_suffix(".csv"))[0][1] == f"'{markup}"
+    assert rows(next((tmp_path / "tables").iterdir()))[1] == [f"'{markup}", "-0.5"]
+    summary = MarkdownIt().enable("table").render((tmp_path / "summary.md").read_text(encoding="utf-8"))
+    assert f"<td>{escape(markup)}</td>" in summary
+    table = (tmp_path / "verdicts.tex").read_text(encoding="utf-8")
+    assert r"\$a\_b\$ \& \textbackslash{}input\{x\}" in table
+    assert r"\input" not in table
+    assert r"$\lesssim \frac{1}{\sqrt{n}}$" in table
+
+
+def test_a_power_law_is_straight_and_passes_through_its_ticks():
+    n = np.array([1.0, 10, 100, 1000])
+    scene = lay_out(plain(Figure("", "n", "y", [Curve("", n, 1 / n, style="dashed")], log_x=True, log_y=True)))
+    [points] = scene.shapes[-1].runs
+    across = [label.x for label in scene.labels if label.anchor == "middle" and label.text[0].isdigit()]
+    np.testing.assert_allclose(points[:, 0], across)
+    np.testing.assert_allclose(np.diff(points[:, 1]), np.diff(points[:, 1]).mean())
+    assert points[0, 1] < points[-1, 1]
+
+
+@pytest.mark.parametrize("log", [False, True])
+@pytest.mark.parametrize(
+    "y", [[], [0], [5], [0, 0, 0], [np.nan] * 2, [1, np.inf, -1, 2], [1e-300, 1e300], [1, 1 + 1e-7], [1, 1 + 1e-15]]
+)
+def test_awkward_numbers_are_drawn_inside_the_frame(y, log):
+    y = np.array(y, float)
+    x = np.arange(len(y))
+    curves = [Curve("a" * 200, x, y, y - 1, y + 1), Curve("b", x, y, y, y, "points")]
+    for figure in (Figure("", "", "", curves, None, log, log), Figure("", "", "", curves[1:], None, log, log)):
+        scene = lay_out(plain(figure))
+        points = np.vstack([run for shape in scene.shapes for run in shape.runs])
+        assert (points >= 0).all() and (points <= [WIDTH, scene.height]).all()
+        ElementTree.fromstring(to_svg(scene))
+
+
+def test_long_curves_and_fine_surfaces_stay_small():
+    t, grid = np.linspace(0, 1, 100_000), np.linspace(0, 1, 300)
+    surface = Surface("risk", grid, grid, np.sin(6 * grid) * np.cos(6 * grid[:, None]))
+    assert len(to_svg(lay_out(plain(Figure("", "x", "y", [Curve("", t, t**2)], surface))))) < 150_000
