@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import sympy
 
+from ermcheck.models.callables import CallableLoss, CallableRisk
 from ermcheck.models.domains import Domain
 from ermcheck.models.empirical import Data, EmpiricalRisk
 from ermcheck.models.errors import InputError
+from ermcheck.models.jumps import refuse_jumps
 from ermcheck.models.losses import Loss, Variables, as_loss
 from ermcheck.models.populations import SampledPopulation
 from ermcheck.models.risk import Risk
@@ -27,12 +30,13 @@ class Model:
         Model((a @ x) * (b @ x) + a @ a, sampler, domain, parameters=[a, b])
         Model((w**2 - 1)**2 + z * w, sampler, domain, parameters=[w], data=[z])    # raw coordinates
 
+    It may also be a NumPy, JAX or PyTorch function `(theta, *data) -> losses`, or a `CallableLoss`.
     `population` is a Risk, or a SymPy expression in the parameters. Without it a large fixed sample stands in.
     """
 
     def __init__(
         self,
-        loss: sympy.Expr | Loss,
+        loss: sympy.Expr | Loss | CallableLoss | Callable[..., Any],
         sampler: Sampler,
         domain: Domain,
         population: Risk | sympy.Expr | None = None,
@@ -45,7 +49,12 @@ class Model:
         if not isinstance(domain, Domain):
             raise InputError(f"a domain is a Ball, a Box or a Sphere, not {type(domain).__name__}")
         self.sampler, self.domain, self.dimension = sampler, domain, domain.dimension
-        self.loss = loss if isinstance(loss, Loss) else as_loss(loss, parameters, data)
+        self.loss: Any = loss  # a Loss or a CallableLoss
+        if not isinstance(loss, Loss | CallableLoss):
+            is_function = callable(loss) and not isinstance(loss, sympy.Basic)
+            self.loss = CallableLoss(loss) if is_function else as_loss(loss, parameters, data)
+        if isinstance(self.loss, Loss):
+            refuse_jumps(self.loss, lambda: SampleRisk(self.loss, sampler(np.random.default_rng(0), 32)).constants)
         if isinstance(population, sympy.Expr):
             closed = as_loss(population, parameters)
             length = (self.dimension - len(closed.coordinates)) // max(len(closed.blocks), 1)
@@ -73,20 +82,30 @@ class Model:
 
     def derivative(self, *variables: sympy.Symbol) -> sympy.Expr:
         """A partial derivative of the loss in closed form, such as `derivative(u, u)` or `derivative(a @ x)`."""
-        return self.loss.derivative(*variables)
+        return self._symbolic.derivative(*variables)
 
     def closed_forms(self, order: int = 3) -> dict[str, sympy.Expr]:
         """The loss and its partial derivatives up to that order, by name."""
-        return self.loss.closed_forms(order)
+        return self._symbolic.closed_forms(order)
+
+    @property
+    def _symbolic(self) -> Loss:
+        if not isinstance(self.loss, Loss):
+            raise InputError("closed forms need a SymPy loss; this one is a function")
+        return self.loss
 
 
-def _empirical(loss: Loss, dimension: int, data: Data) -> EmpiricalRisk:
+def _empirical(loss: Loss | CallableLoss, dimension: int, data: Data) -> EmpiricalRisk:
+    if isinstance(loss, CallableLoss):
+        return CallableRisk(loss, data, dimension)
     risk = SampleRisk(loss, data)
     _fitting(risk, dimension, "the loss on this data")
     return risk
 
 
-def _drawn(loss: Loss, dimension: int, sampler: Sampler, rng: np.random.Generator, n: int) -> EmpiricalRisk:
+def _drawn(
+    loss: Loss | CallableLoss, dimension: int, sampler: Sampler, rng: np.random.Generator, n: int
+) -> EmpiricalRisk:
     risk = _empirical(loss, dimension, sampler(rng, n))
     if risk.size != n:
         raise InputError(f"the sampler was asked for {n} rows and gave {risk.size}")

@@ -1,5 +1,6 @@
 """The mean of a SymPy loss over rows of data: the chain rule around the kernels."""
 
+from collections.abc import Callable
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -13,6 +14,8 @@ from ermcheck.models.kernels.rows import Rows
 from ermcheck.models.losses import Loss, hessian_kernel, product_kernel
 from ermcheck.models.risk import Array
 from ermcheck.models.vectors import LENGTH
+
+Route = Callable[[Kernel, Array], Moments]
 
 
 class SampleRisk(EmpiricalRisk):
@@ -31,7 +34,7 @@ class SampleRisk(EmpiricalRisk):
         self._norms = [(self._blocks[a], self._blocks[b]) for a, b in loss.norms.values()]
         self._split = m * len(loss.blocks)
         self.dimension = self._split + len(loss.coordinates)
-        self._rows = Rows(self.features, self.constants)
+        self.rows = Rows(self.features, self.constants)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SampleRisk, (self.loss, self.data)
@@ -40,75 +43,85 @@ class SampleRisk(EmpiricalRisk):
         return SampleRisk(self.loss, self._taken(rows))
 
     def values(self, points: Array) -> Array:
-        return self._products((0,), points)[0]
+        return self.products((0,), points)[0]
 
     def gradients(self, points: Array) -> Array:
-        return self._products((1,), points)[0]
+        return self.products((1,), points)[0]
 
     def values_and_gradients(self, points: Array) -> tuple[Array, Array]:
-        values, gradients = self._products((0, 1), points)
+        values, gradients = self.products((0, 1), points)
         return values, gradients
 
     def hessian_products(self, points: Array, vectors: Array) -> Array:
-        return self._products((2,), points, vectors)[0]
+        return self.products((2,), points, vectors)[0]
 
     def third_products(self, points: Array, vectors: Array) -> Array:
-        return self._products((2, 3), points, vectors)[1]
+        return self.products((2, 3), points, vectors)[1]
 
     def successive_products(self, points: Array, vectors: Array, order: int) -> tuple[Array, Array]:
-        lower, higher = self._products((order, order + 1), points, vectors)
+        lower, higher = self.products((order, order + 1), points, vectors)
         return lower, higher
 
     def hessians(self, points: Array) -> Array:
-        return self._hessians(points, each=False)
+        return self._hessians(points, self._means)
 
     def _examples(self, points: Array, order: int) -> Array:
-        return self._hessians(points, each=True) if order == 2 else self._products((order,), points, each=True)[0]
+        def each(kernel: Kernel, inputs: Array) -> Moments:
+            return kernel.each(self.rows, inputs)
 
-    def _moments(self, kernel: Kernel, inputs: Array, each: bool) -> Moments:
-        return kernel.each(self._rows, inputs) if each else kernel.means(self._rows, inputs)
+        return self._hessians(points, each) if order == 2 else self.products((order,), points, route=each)[0]
+
+    def _means(self, kernel: Kernel, inputs: Array) -> Moments:
+        return kernel.means(self.rows, inputs)
 
     def _inputs(self, points: Array, vectors: Array | None = None, order: int = 1) -> Array:
         """For each point, the vectors to multiply by x, then the shared variables and their slopes along v."""
         if points.shape[1:] != (self.dimension,) or (vectors is not None and vectors.shape != points.shape):
             raise InputError(f"this risk takes points, and vectors, of one shape (batch, {self.dimension})")
-        if not self._norms and vectors is None:
-            return points
+        if not self.loss.shared:
+            return points if vectors is None else np.concatenate([points, vectors], axis=1)
         split = self._split
 
-        def inner(p: Array, q: Array) -> list[Array]:
-            return [np.vecdot(p[:, a], q[:, b])[:, None] for a, b in self._norms]
+        def norms(p: Array, q: Array) -> list[Array]:
+            """The derivative along q of each norm at p."""
+            return [
+                (
+                    2 * np.vecdot(p[:, a], q[:, a])
+                    if a is b
+                    else np.vecdot(p[:, a], q[:, b]) + np.vecdot(q[:, a], p[:, b])
+                )[:, None]
+                for a, b in self._norms
+            ]
 
-        shared = [*inner(points, points), points[:, split:]]
+        shared = [*(np.vecdot(points[:, a], points[:, b])[:, None] for a, b in self._norms), points[:, split:]]
         if vectors is None:
             return np.concatenate([points[:, :split], *shared], axis=1)
-        shared += [*map(np.add, inner(points, vectors), inner(vectors, points)), vectors[:, split:]]
-        if order > 2:
-            shared += [2 * bend for bend in inner(vectors, vectors)]
+        shared += [*norms(points, vectors), vectors[:, split:], *(norms(vectors, vectors) if order > 2 else ())]
         return np.concatenate([points[:, :split], vectors[:, :split], *shared], axis=1)
 
-    def _products(
-        self, orders: tuple[int, ...], points: Array, vectors: Array | None = None, each: bool = False
+    def products(
+        self, orders: tuple[int, ...], points: Array, vectors: Array | None = None, route: Route | None = None
     ) -> list[Array]:
+        """The value (order 0), the gradient (1), ∇²[v, ·] (2) or ∇³[v, v, ·] (3), all in one pass over the data."""
         inputs = self._inputs(points, vectors, orders[-1])
-        plain, linear, _ = self._moments(product_kernel(self.loss, orders), inputs, each)
-        results, blocks, sums = [], len(self._blocks), iter(plain.T)
+        plain, linear, _ = (route or self._means)(product_kernel(self.loss, orders), inputs)
+        results, blocks, sums = [], len(self._blocks), iter(plain.T[:, :, None])
         for order in orders:
             if order == 0:
-                results.append(next(sums))
+                results.append(next(sums)[:, 0])
                 continue
             result, linear = linear[:, :blocks].reshape(len(points), self._split), linear[:, blocks:]
             for a, b in self._norms:
-                _add_norm_gradient(result, a, b, next(sums)[:, None] * points)
+                _add_norm_gradient(result, a, b, next(sums) * points)
             if self.loss.coordinates:
-                result = np.column_stack([result, *(next(sums) for _ in self.loss.coordinates)])
+                result = np.concatenate([result, *(next(sums) for _ in self.loss.coordinates)], axis=1)
             for a, b in self._norms if order > 1 else ():
-                _add_norm_gradient(result, a, b, next(sums)[:, None] * vectors)
+                _add_norm_gradient(result, a, b, next(sums) * vectors)
             results.append(result)
         return results
 
-    def _hessians(self, points: Array, each: bool) -> Array:
-        plain, linear, square = self._moments(hessian_kernel(self.loss), self._inputs(points), each)
+    def _hessians(self, points: Array, route: Route) -> Array:
+        plain, linear, square = route(hessian_kernel(self.loss), self._inputs(points))
         count, d, split, shared = len(points), self.dimension, self._split, len(self.loss.shared)
         if not shared and len(self._blocks) == 1:
             return square[:, 0]
@@ -130,8 +143,11 @@ class SampleRisk(EmpiricalRisk):
 
 def _add_norm_gradient(total: Array, a: slice, b: slice, points: Array) -> None:
     """Add the gradient of ⟨θ[a], θ[b]⟩."""
-    total[:, a] += points[:, b]
-    total[:, b] += points[:, a]
+    if a is b:
+        total[:, a] += 2 * points[:, a]
+    else:
+        total[:, a] += points[:, b]
+        total[:, b] += points[:, a]
 
 
 def _columns(loss: Loss, arrays: tuple[Array, ...]) -> tuple[Array, Array]:

@@ -68,7 +68,7 @@ def _arcsine_law() -> Loss:
 
 
 def _population(link: str, theta0: Array) -> Risk:
-    weights, variances = probit_mixture(13) if link == "logistic" else (np.ones(1), np.ones(1))
+    weights, variances = probit_mixture(8) if link == "logistic" else (np.ones(1), np.ones(1))
     k = len(weights)
     pairs = variances.repeat(k), np.tile(variances, k), k**2 * np.outer(weights, weights).ravel()
     return SampleRisk(_arcsine_law(), (np.tile(theta0, (k**2, 1)), *pairs))

@@ -21,7 +21,7 @@ def probit_mixture(count: int) -> tuple[Array, Array]:
     """Weights and variances with σ(t) ≈ Σ weight · Φ(t/√variance), so that Gaussian means of σ have closed forms.
 
     A logistic variable is a normal one whose scale is twice a Kolmogorov variable. This is the Gauss rule for
-    the log of that scale, by the Lanczos recurrence. σ′ is right to 1e-9 with 13 nodes and to 1e-12 with 20.
+    the log of that scale, by the Lanczos recurrence. 20 nodes give σ to 1e-12; 8 give Gaussian means to 2e-9.
     """
     logs = np.linspace(np.log(0.4), np.log(9), 200)
     k, squares = np.arange(1, 60)[:, None], np.exp(2 * logs)

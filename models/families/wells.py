@@ -16,14 +16,14 @@ _WELLS = sympy.sqrt(1 + _t**2) / 2 + sympy.sqrt(1 + 25 * w2**2) / 25
 _WINDOW = Box([-12, -2], [12, 2])
 
 
-def signs(rng: np.random.Generator, n: int) -> Array:
+def fair_signs(rng: np.random.Generator, n: int) -> Array:
     """Fair draws of ±1."""
     return rng.choice([-1.0, 1.0], n)
 
 
 @cache
 def _with_noise(effect: sympy.Expr) -> Model:
-    return Model(_WELLS + z * effect, signs, _WINDOW, _WELLS, parameters=[w1, w2], data=[z])
+    return Model(_WELLS + z * effect, fair_signs, _WINDOW, _WELLS, parameters=[w1, w2], data=[z])
 
 
 def double_well() -> Model:
