@@ -133,6 +133,31 @@ def mixed_precision(e):
     return Case(f, lambda v: (1 + e) / np.cosh(v) ** 2 + 0.1 * v, None, Ball(2, 12), smallest=1e-3)
 
 
+def narrow_bump(e):
+    def f(v):
+        return np.exp(-1e4 * (v[0] - 0.7) ** 2)
+
+    return Case(f, lambda v: -(1 + e) * 2e4 * (v - 0.7) * f(v), None, Ball(1, 3))
+
+
+def small_beside_large(e):
+    return Case(lambda v: np.exp(v[0]), lambda v: np.exp(v) * (1 + e * (v < -3)), None, Ball(1, 40))
+
+
+def rounded_output(e):
+    return Case(lambda v: round(np.tanh(v[0]), 6), lambda v: (1 + e) / np.cosh(v) ** 2, None, Ball(1, 12), 1e-2)
+
+
+def widened_gradient(e):
+    a = np.random.default_rng(0).standard_normal((200, 5))
+
+    def grad(v):
+        single = a.astype(np.float32)
+        return (0.3 + 0.3 * e) * (expit(single @ v.astype(np.float32)) @ single).astype(float)
+
+    return Case(lambda v: 0.3 * np.logaddexp(0, a @ v).sum(), grad, None, Ball(5, 3), smallest=1e-3)
+
+
 def sphere_curvature(e):
     """At e = 1 the curvature term takes ⟨x, ∇f⟩ from the projected gradient, where it vanishes."""
 
@@ -167,5 +192,9 @@ CASES = {
     "Hessian under offset 1e5": offset_hessian,
     "single precision": single_precision,
     "mixed precision": mixed_precision,
+    "narrow bump": narrow_bump,
+    "small beside large": small_beside_large,
+    "output rounded to six places": rounded_output,
+    "only the gradient in single precision": widened_gradient,
     "curvature on the sphere": sphere_curvature,
 }

@@ -47,8 +47,9 @@ def compare_derivatives(
     }
     results: list[Result] = []
     with np.errstate(all="ignore"):  # an overflow on the way to a finite value is no fault
-        samples = domain.sample(rng, 8) if at is None else at[None]
-        functions["f"](samples)
+        samples = domain.sample(rng, 8)
+        for name in list(functions)[: len(functions) - (third is not None)]:
+            functions[name].detect_single_precision(samples)
         for name in list(functions)[1:]:
             results.append(_judge_readings(_readings(name, functions, domain, SIGNS[relation], samples), rng, at))
             if results[-1].verdict == Verdict.REFUTED:
@@ -100,7 +101,7 @@ def _readings(name: str, functions: dict[str, Function], domain: Domain, sign: i
     if not isinstance(domain, Sphere) or name == "third":
         return [ambient]
     riemannian = replace(ambient, geometry=Geometry(domain, riemannian=True))
-    if grad and _is_tangent(grad, samples):
+    if grad and _is_tangent(grad, samples, 4 * f.epsilon * np.abs(f(samples)).max() / domain.radius):
         return [riemannian]
     if name == "grad":
         return [ambient]
@@ -109,11 +110,11 @@ def _readings(name: str, functions: dict[str, Function], domain: Domain, sign: i
     return [ambient, riemannian] if grad else [riemannian, ambient]
 
 
-def _is_tangent(function: Function, points: Array) -> bool:
+def _is_tangent(function: Function, points: Array, rounding: float = 0.0) -> bool:
     """Whether a gradient, or each row of a Hessian, is orthogonal to the point."""
     values = function(points)
     normal = np.einsum("b...i,bi->b...", values, points / np.linalg.norm(points, axis=1, keepdims=True))
-    return bool(np.abs(normal).max() <= max(1e-9, 100 * function.epsilon) * np.abs(values).max())
+    return bool(np.abs(normal).max() <= max(1e-9, 100 * function.epsilon) * np.abs(values).max() + rounding)
 
 
 def _judge_readings(readings: list[Pair], rng: np.random.Generator, point: Array | None) -> Result:
@@ -149,7 +150,7 @@ def _judge(pair: Pair, rng: np.random.Generator, point: Array | None) -> Result:
             "Compute f in double precision, without random noise or a large constant, or give it as a sympy.Lambda.",
             replicates=len(points),
         )
-    seen = max(evidence.resolution, pair.tolerance)
+    seen = max(evidence.resolution, evidence.roughness, pair.tolerance)
     reading = ""
     if isinstance(pair.geometry.domain, Sphere):
         reading = f", read as {'Riemannian' if pair.geometry.riemannian else 'ambient'},"

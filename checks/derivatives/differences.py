@@ -43,6 +43,7 @@ class Stencil:
         # Chebyshev nodes, moved irregularly: symmetric or evenly spaced nodes would round alike.
         index = np.arange(count)
         self.nodes = np.cos(np.pi * (index + 0.25 + 0.5 * (index**2 * math.sqrt(2) % 1)) / count)
+        self.nodes[count // 2] = 0  # so that a narrow bump at the point cannot slip between the nodes
         basis = chebyshev.chebvander(self.nodes, degree)
         fit = np.linalg.pinv(basis)
         self._weights = [chebyshev.chebval(0, chebyshev.chebder(fit, order)) for order in range(3)]

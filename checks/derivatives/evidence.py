@@ -12,7 +12,7 @@ from ermcheck.checks.derivatives.lines import Line
 from ermcheck.checks.derivatives.pairs import Pair, Probe
 from ermcheck.models.risk import Array
 
-HEARINGS = 16  # suspects that get a careful second look
+HEARINGS = 10  # the clearest suspects get a careful second look, and as many of the largest
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +37,11 @@ class Evidence:
     def __init__(self, pair: Pair, probes: list[Probe]) -> None:
         self.pair, self.probes = pair, probes
         terms = np.array([probe.terms for probe in probes])
-        self.usual, self.largest = np.median(terms, axis=0), terms.max(axis=0)
+        self.largest = terms.max(axis=0)
+        self.usual = np.maximum(np.quantile(terms, 0.25, axis=0), 1e-30 * self.largest)  # the floor is for underflow
         self.suspects = sorted((probe for probe in probes if self.is_suspect(probe)), key=self._score, reverse=True)
         self.acquittals: list[Acquittal] = []
+        self.roughness = 0.0  # the claim's own relative noise, where that explained a mismatch
         # Noise that shows on long steps (part of f in single precision, say) is also there when short ones hide it.
         noisy = [probe.noise for probe in probes if probe.noise and probe not in self.suspects]
         self._noise = float(np.median(noisy)) if len(noisy) > len(probes) / 5 else 0.0
@@ -61,7 +63,8 @@ class Evidence:
     @cached_property
     def resolution(self) -> float:
         """The relative error that a typical probe would have seen."""
-        scale = float(self.usual.max()) or float(self.largest.max())
+        sizes = [probe.terms.max() for probe in self.probes]
+        scale = float(np.quantile(sizes, 0.9) or max(sizes))
         if not scale:  # the claim is zero everywhere, so compare with how much the source varies
             scale = float(np.ptp(self._levels(self.probes[0].line), axis=0).max()) or np.inf
         return float(np.median([probe.error.max() / max(probe.terms.max(), scale) for probe in self.probes]))
@@ -73,7 +76,10 @@ class Evidence:
         return len(self.suspects) > len(self.probes) / 2 and unclear > len(self.acquittals) / 2
 
     def fault(self) -> Fault | None:
-        for suspect in self.suspects[:HEARINGS]:
+        largest = sorted(
+            self.suspects, key=lambda p: (self.allowance(p) - self.pair.excess(p.claimed, p.numerical)).min()
+        )
+        for suspect in dict.fromkeys(self.suspects[:HEARINGS] + largest[:HEARINGS]):
             outcome = self._confirm(suspect, self.pair.slack(suspect.line, suspect.terms))
             if isinstance(outcome, Fault):
                 # Blame as few entries as possible, each held to the full tolerance.
@@ -132,6 +138,7 @@ class Evidence:
             return Acquittal.AGREES
         # The sharpest first, among those that repeat what the survey saw.
         accusers.sort(key=lambda a: (abs(a[1].derivative[k] - probe.numerical[k]) > a[0] + probe.error[k], a[0]))
+        scatters = []
         for error, window in accusers[:6]:
             numerical = window.derivative[k]
             # Two steps can give two answers: a short one sees a ripple, a long one sees past a staircase.
@@ -139,8 +146,13 @@ class Evidence:
                 return Acquittal.AGREES
             error = max(error, window.gain * self._noise)
             excess = pair.excess(claimed, numerical) - error - allowed
-            if excess > 0 and excess > self._scatter(line, window.step, k):
-                return Fault(line, k, float(claimed), float(numerical), float(error))
+            if excess > 0:
+                if excess > (scatter := self._scatter(line, window.step, k)):
+                    return Fault(line, k, float(claimed), float(numerical), float(error))
+                scatters.append(scatter)
+        if scatters and min(scatters) < 1e-4 * self.largest[k]:
+            self.roughness = max(self.roughness, min(scatters) / self.largest[k])
+            return Acquittal.AGREES
         return Acquittal.UNCLEAR
 
     def _scatter(self, line: Line, step: float, k: int) -> float:

@@ -54,6 +54,13 @@ class Function:
             raise InputError(f"{self.name} returned {values[tuple(first)]} at x = {where}")
         return values
 
+    def detect_single_precision(self, points: Array) -> None:
+        """Notice values that were computed in single precision and then widened."""
+        values = self(points)
+        fractions = np.frexp(values)[0]
+        if not (fractions * 2**24 % 1).any() and np.unique(fractions[fractions * 2**20 % 1 != 0]).size > 3:
+            self.epsilon = max(self.epsilon, SINGLE)
+
     def _once(self, point: Array, vectors: tuple[Array, ...]) -> Any:
         output = self._call(point, *[vector.copy() for vector in vectors])
         if isinstance(output, float):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ermcheck.checks.derivatives.lines import Line
 from ermcheck.checks.derivatives.pairs import Pair, Probe
@@ -59,10 +60,14 @@ def _pieces(pair: Pair, random_line: Callable[[Array], Line], rng: np.random.Gen
     points = line.at(line.room * (np.arange(count) + rng.uniform(0.1, 0.9) - count / 2) * 2 / count)
     if not domain.contains(points).all():  # a chord that leaves a sphere
         return
-    roughness = np.abs(np.diff(pair.claims(line, points)[0], 4, axis=0)).max(axis=1)
+    claims, terms = pair.claims(line, points)
+    changes = np.abs(np.diff(claims, 4, axis=0)).max(axis=1)
+    # Measured against its surroundings, or a steep but smooth stretch would take every probe.
+    around = np.median(sliding_window_view(np.pad(changes, 24, mode="reflect"), 49), axis=1)
+    roughness = changes / (around + 1e2 * pair.claim.epsilon * terms[2:-2].max(axis=1) + 1e-30 * terms.max() + 1e-300)
     for _ in range(PIECES):
         peak = int(roughness.argmax())
-        if roughness[peak] <= 30 * np.median(roughness):
+        if roughness[peak] <= 30:
             return
         yield points[peak + 1 : peak + 4]
         roughness[max(peak - 3, 0) : peak + 4] = 0
