@@ -62,6 +62,7 @@ def _newton(search: Tally, points: Array, guided: int) -> tuple[Array, Array]:
     free = d - domain.jacobians(points[:1]).shape[1] if isinstance(domain, Manifold) else d
     goal = np.where(rng.permutation(count) < guided, rng.integers(0, free + 1, count), -1)
     reach = domain.extent * np.exp(rng.uniform(np.log(0.08), np.log(0.5), count))
+    patience = FREE_STEPS if guided else FREE_STEPS // 4  # starts between known points begin close
     weights, previous, strikes = np.ones(count), np.full(count, np.inf), np.zeros(count)
     stops, stop_weights = [points[:0]], [weights[:0]]
     for step in range(MAX_STEPS):
@@ -88,7 +89,7 @@ def _newton(search: Tally, points: Array, guided: int) -> tuple[Array, Array]:
         stops.append(points[done])
         stop_weights.append(weights[done])
         strikes += on_boundary(domain, points)
-        going = finite & ~done & (strikes < 3) & ((step < FREE_STEPS) | (lengths < 0.97 * previous))
+        going = finite & ~done & (strikes < 3) & ((step < patience) | (lengths < 0.97 * previous))
         if not going.any():
             break
         # Starts that have met share the rest of the way. The cell shrinks, so that close roots still part.

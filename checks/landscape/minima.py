@@ -32,8 +32,8 @@ def local_minima(
 ) -> Census:
     """The local minima on the domain, lowest first. A search, so a lower bound on their number.
 
-    Descent runs from `starts` (a count, or points), which are doubled while some minimum has been reached only once
-    or twice. A descent that does not converge finds nothing. A plateau counts only if nothing lies lower.
+    Descent runs from `starts` (points, or a count, which is doubled while some minimum has been reached only once
+    or twice). A descent that does not converge finds nothing. A plateau counts only if nothing lies lower.
     """
     search = Tally(risk, domain, np.random.default_rng(seed), minima=True)
     points = search.draw(32 * 2 ** min(domain.dimension, 3) if starts is None else starts)
@@ -46,7 +46,7 @@ def local_minima(
         search.unconverged += int((~converged).sum())
         lowest = np.fmin.reduce(values[~converged], initial=lowest)
         search.add(ends[converged], np.ones(converged.sum()))
-        if not search.has_rare_points():
+        if np.ndim(starts) or not search.has_rare_points():
             break
         points = search.draw(search.starts)
     census = replace(search.census(), lowest_unconverged=float(lowest))

@@ -1,0 +1,45 @@
+"""Lemma 12: the sample risk hardly curves down at any refit."""
+
+from functools import partial
+
+import numpy as np
+import sympy
+
+from ermcheck.checks.claims.constructors import forall
+from ermcheck.checks.landscape.stability import stability
+from ermcheck.models.domains import Box
+from ermcheck.models.model import Model
+from ermcheck.theory.gonen2017 import wells
+from ermcheck.theory.gonen2017.pca import SEEDS
+
+SOURCE = "Gonen and Shalev-Shwartz, Lemma 12"
+
+w, z = sympy.symbols("w z")
+# β₁ = 1. A few angles can nearly cancel, which is where the lemma is tight.
+ANGLES = Model(-sympy.cos(w - z), lambda rng, n: rng.uniform(0, 2 * np.pi, n), Box(-4, 4), parameters=[w], data=[z])
+
+
+def in_the_wells(n: int, share: float) -> tuple[float, float]:
+    fit = wells.fitted(n, round(share * n))
+    return np.linalg.eigvalsh(fit.risk.hessian(fit.refits[[0, -1]])).min(), -wells.BETA1 / n
+
+
+def among_angles(n: int, seed: int, beta1: float) -> tuple[float, float]:
+    fit = stability(ANGLES, ANGLES.sample(np.random.default_rng(seed), n), starts=16)
+    return fit.risk.hessian(fit.refits).min(), -beta1 / n
+
+
+few_angles = partial(forall, ">=", n=[3, 4], seed=SEEDS, examples=80)
+
+curvature = {
+    example: claim(
+        statement="At the minimiser without any one example, every eigenvalue of the sample risk's Hessian is at least "
+        f"−β₁/n, which is above −γ once n > β₁/γ. Checked on {description}.",
+        source=SOURCE,
+        twins={"convex_there": few_angles(beta1=0)(among_angles)},
+    )(measurement)
+    for example, description, claim, measurement in [
+        ("double_well", "the double well", partial(forall, ">=", examples=32, **wells.EVERY_SAMPLE), in_the_wells),
+        ("angles", "the loss −cos(w − z)", partial(few_angles, beta1=1), among_angles),
+    ]
+}

@@ -1,0 +1,33 @@
+"""Lemma 23: ICA reduces to tensor decomposition."""
+
+from functools import partial
+
+import numpy as np
+
+from ermcheck.checks.claims.constructors import forall
+from ermcheck.models.risk import Array
+from ermcheck.theory.gonen2017 import ica
+from ermcheck.theory.gonen2017.pca import SEEDS
+
+SOURCE = "Gonen and Shalev-Shwartz, Lemma 23"
+
+
+def fourth_powers(rows: Array) -> Array:
+    return np.einsum("ni,nj,nk,nl->ijkl", rows, rows, rows, rows)
+
+
+def tensors(d: int, seed: int, factor: float) -> tuple[Array, Array]:
+    mixing, eye = ica.mixed(d, seed).mixing, np.eye(d)
+    y = ica.patterns(d) @ mixing.T
+    z = sum(np.einsum(f"{pairing}->ijkl", eye, eye) for pairing in ("ij,kl", "ik,jl", "il,jk"))
+    return factor * (z - fourth_powers(y) / len(y)), fourth_powers(mixing.T)
+
+
+rotations = partial(forall, "==", d=(2, 6), seed=SEEDS, examples=100)
+
+identity = rotations(
+    factor=1 / 2,
+    statement="E[Z − y⊗⁴]/2 is the sum of aᵢ⊗⁴ over the columns of the mixing matrix. The mean is exact.",
+    source=SOURCE,
+    twins={"no_half": rotations(factor=1)(tensors)},
+)(tensors)

@@ -1,0 +1,68 @@
+"""Lemma 7: stability bounds the excess risk, and nearly equals the generalisation gap."""
+
+from functools import cache, partial
+
+import sympy
+
+from ermcheck.checks.claims.constructors import forall
+from ermcheck.checks.landscape.stability import stability
+from ermcheck.models.domains import Ball
+from ermcheck.models.families.wells import fair_signs
+from ermcheck.models.model import Model
+from ermcheck.theory.gonen2017 import wells
+from ermcheck.theory.gonen2017.signs import expectation, signs
+
+SOURCE = "Gonen and Shalev-Shwartz, Lemma 7"
+
+w, z = sympy.symbols("w z")
+MEAN = Model((w - z) ** 2 / 2, fair_signs, Ball(1, 2), (w**2 + 1) / 2, parameters=[w], data=[z])
+
+
+@cache
+def expected(example: str, n: int) -> tuple[float, float, float]:
+    """The stability, the gap R − R̂ and the excess risk."""
+    fits = [wells.fitted(n, k) if example == "double_well" else stability(MEAN, signs(n, k)) for k in range(n + 1)]
+    return (
+        expectation(lambda plus: fits[plus].mean, n),
+        expectation(lambda plus: fits[plus].generalisation_gap, n),
+        expectation(lambda plus: fits[plus].excess_risk, n),
+    )
+
+
+def sides(example: str, n: int) -> dict[str, tuple[float, float]]:
+    (delta, gap, excess), (_, _, earlier_excess) = expected(example, n), expected(example, n - 1)
+    return {
+        "inequality": (earlier_excess, delta),
+        "a_third": (earlier_excess, delta / 3),
+        "printed": (-gap, delta),
+        "sign_only": (gap, delta),
+        "corrected": (delta + excess, gap + earlier_excess),
+    }
+
+
+exactly = partial(forall, example=["mean", "double_well"], n=[3, 4, 5], source=SOURCE)
+
+inequality = exactly(
+    "<=",
+    output="inequality",
+    statement="The expected excess risk with n − 1 examples is at most the expected stability with n.",
+    twins={"a_third": exactly("<=", output="a_third")(sides)},
+)(sides)
+
+printed = exactly(
+    "==",
+    example="mean",
+    output="printed",
+    expect="refuted",
+    statement="The paper defines ε_gen as E[R̂(ŵ) − R(ŵ)] and says that it equals the stability. For the loss "
+    "(w − z)²/2 with z = ±1, that ε_gen is −1/n and the stability is (2n − 1)/(2n(n − 1)). The sign is a slip, and "
+    "the equality needs a row to be replaced, not deleted. The lemma's inequality is right.",
+)(sides)
+
+corrected = exactly(
+    "==",
+    output="corrected",
+    statement="With the gap taken as E[R(ŵ) − R̂(ŵ)], the stability exceeds it by the fall in the expected excess risk "
+    "from n − 1 examples to n. That is of lower order in these examples, so the paper's rates stand.",
+    twins={"sign_only": exactly("==", output="sign_only")(sides)},
+)(sides)

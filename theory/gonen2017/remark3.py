@@ -1,0 +1,46 @@
+"""Remark 3: every local minimiser of the sample risk is nearly as good as some local minimum of the population's."""
+
+from functools import cache, partial
+
+import numpy as np
+
+from ermcheck.checks.claims.constructors import rate
+from ermcheck.checks.landscape.minima import local_minima
+from ermcheck.checks.landscape.repeats import WeightedRisk
+from ermcheck.models.families.wells import tilted_wells
+from ermcheck.models.risk import Array
+from ermcheck.theory.gonen2017.signs import expectation
+
+SOURCE = "Gonen and Shalev-Shwartz, Remark 3"
+
+# With z = 0.4 ± 0.5 the population's two wells have different depths.
+TILTS = np.array([0.9, -0.1])
+
+
+@cache
+def minima(share: float) -> Array:
+    model = tilted_wells()
+    return local_minima(WeightedRisk(model.empirical(TILTS), np.array([share, 1 - share])), model.domain).locations
+
+
+@cache
+def expected_shortfall(n: int, rivals: int) -> float:
+    """How far the worst sample minimum is in risk from the nearest of the population's `rivals` lowest minima."""
+    population = tilted_wells().empirical(TILTS)
+    floors = population.value(minima(0.5))[:rivals]
+    return expectation(lambda plus: np.abs(population.value(minima(plus / n))[:, None] - floors).min(axis=1).max(), n)
+
+
+def shortfall(rng: np.random.Generator, n: int, rivals: int) -> float:
+    return expected_shortfall(n, rivals)
+
+
+fast = partial(rate, "1/n", n=(200, 20_000))
+
+local_minimisers = fast(
+    rivals=2,
+    statement="If the population's local minima are not all global, each local minimiser of the sample risk comes "
+    "within O(1/n) of the risk of one of them. Checked by exact expectation on wells of unequal depth.",
+    source=SOURCE,
+    twins={"global_minimum": fast(rivals=1)(shortfall), "faster": "n**(-5/4)"},
+)(shortfall)

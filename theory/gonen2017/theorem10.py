@@ -1,0 +1,30 @@
+"""Theorem 10: ERM on a strict-saddle sample risk is stable at the rate 2ρ²/(αn)."""
+
+from ermcheck.checks.claims.constructors import bound, rate
+from ermcheck.theory.gonen2017 import wells
+
+SOURCE = "Gonen and Shalev-Shwartz, Theorem 10"
+
+stability_bound, generalisation = (
+    bound(
+        wells.FAST_RATE,
+        n=wells.SIZES,
+        output=output,
+        statement=f"If the sample risk is (α, γ, τ)-strict saddle and n > max(ρ/τ, β₁/γ), the expected {name} is at "
+        "most 2ρ²/(αn). Checked by exact expectation on the double well.",
+        source=SOURCE,
+        twins={"a_third": f"{wells.FAST_RATE}/3"},
+    )(wells.expectations)
+    for output, name in [("stability", "stability"), ("gap", "generalisation gap")]
+)
+
+tightness = rate(
+    wells.FAST_RATE,
+    "~",
+    n=(200, 20_000),
+    output="stability",
+    statement="On the double well the stability is of exactly this order. The constant is the share of the bound that "
+    "it uses.",
+    source=SOURCE,
+    twins={"slower": "1/sqrt(n)", "faster": "n**(-5/4)"},
+)(wells.expectations)
