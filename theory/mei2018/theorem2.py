@@ -1,0 +1,131 @@
+"""Definition 1 and Theorem 2: a sample risk inherits the critical points of a strongly Morse population risk."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from ermcheck.checks.claims.constructors import bound, forall, rate
+from ermcheck.checks.landscape.census import Census, match
+from ermcheck.checks.landscape.critical import critical_points
+from ermcheck.checks.landscape.morse import morse_margin
+from ermcheck.models.families.mixture import GaussianMixture
+from ermcheck.models.families.spectral import RankOne
+from ermcheck.models.model import Model
+from ermcheck.models.risk import Array, Risk
+
+SOURCE = "Mei, Bai and Montanari, Theorem 2"
+
+
+@dataclass(frozen=True)
+class Landscape:
+    description: str
+    model: Model
+    epsilon: float
+    eta: float
+    condense: Callable[[Array], Array] = np.asarray
+
+    @cached_property
+    def census(self) -> Census:
+        return critical_points(self.model.population, self.model.domain)
+
+    def sample_risk(self, rng: np.random.Generator, n: int) -> Risk:
+        return self.model.empirical(self.condense(self.model.sample(rng, n)))
+
+
+def same_second_moment(x: Array) -> Array:
+    """d rows with the second moment of x. Up to a constant, the rank-one risk depends on nothing else."""
+    return np.linalg.cholesky(x.T @ x * x.shape[1] / len(x)).T
+
+
+LANDSCAPES = {
+    "rank_one": Landscape(
+        "the rank-one model with variances 3, 2 and 1", RankOne([3, 2, 1], radius=2.5), 0.34, 0.5, same_second_moment
+    ),
+    "mixture": Landscape("the mixture on a line with centres ±1.5", GaussianMixture([1.5, -1.5], radius=3), 0.32, 0.1),
+}
+PLANAR = Landscape("the mixture in the plane", GaussianMixture([[1.5, 0], [-1.5, 0]], radius=3), 0, 0)
+
+
+def compare_censuses(rng: np.random.Generator, n: int, name: str) -> dict[str, float]:
+    landscape = LANDSCAPES.get(name, PLANAR)
+    risk, ball = landscape.sample_risk(rng, n), landscape.model.domain
+    pairs = match(critical_points(risk, ball, starts=8 * 2**ball.dimension, seed=rng), landscape.census)
+    return {"one_to_one": pairs.one_to_one, "distance": pairs.distance}
+
+
+def population_margin(name: str, factor: float, seed: int) -> tuple[float, float]:
+    it = LANDSCAPES[name]
+    risk, ball = it.model.population, it.model.domain
+    return morse_margin(risk, ball, it.epsilon, it.eta, near=it.census.locations, seed=seed), factor
+
+
+def sample_margin(rng: np.random.Generator, n: int, name: str) -> dict[str, bool]:
+    it = LANDSCAPES[name]
+    risk, ball = it.sample_risk(rng, n), it.model.domain
+    margin = morse_margin(risk, ball, it.epsilon, it.eta, near=it.census.locations, seed=rng)
+    return {"half": margin >= 1 / 2, "whole": margin >= 1}
+
+
+likely = partial(bound, "0.9", ">=", source=SOURCE)
+searched = partial(forall, ">=", seed=(0, 2**32 - 1), examples=8)
+
+population = {
+    name: searched(
+        name=name,
+        factor=1,
+        statement=f"The population risk of {it.description} is ({it.epsilon}, {it.eta})-strongly Morse on its ball.",
+        source="Mei, Bai and Montanari, Definition 1",
+        twins={"a_tenth_more": searched(name=name, factor=1.1)(population_margin)},
+    )(population_margin)
+    for name, it in LANDSCAPES.items()
+}
+
+strongly_morse = {
+    name: likely(
+        name=name,
+        n=4000,
+        output="half",
+        statement=f"With high probability the sample risk of {it.description} is (ε/2, η/2)-strongly Morse.",
+        twins={"not_halved": likely(name=name, n=4000, output="whole")(sample_margin)},
+    )(sample_margin)
+    for name, it in LANDSCAPES.items()
+}
+
+correspondence = {
+    name: likely(
+        name=name,
+        n=[200, 1000],
+        output="one_to_one",
+        statement=f"With high probability the sample and population risks of {it.description} have critical points "
+        "that correspond one to one, with equal index.",
+        twins={"four_rows": likely(name=name, n=4, output="one_to_one")(compare_censuses)},
+    )(compare_censuses)
+    for name, it in LANDSCAPES.items()
+}
+
+distance = {
+    name: rate(
+        f"sqrt({it.model.dimension}*log(n)/n)",
+        name=name,
+        n=(100, 12_800),
+        output="distance",
+        replicates=1024,
+        statement=f"In {it.description}, each sample critical point lies within O(√(p log n/n)) of its partner. "
+        f"Here p = {it.model.dimension}.",
+        source=f"{SOURCE}(b)",
+        twins={"faster": "n**(-3/4)"},
+    )(compare_censuses)
+    for name, it in LANDSCAPES.items()
+}
+
+degenerate_saddle = likely(
+    name="planar",
+    n=[500, 4000],
+    output="one_to_one",
+    expect="refuted",
+    statement="Without the Morse hypothesis the correspondence fails, however large n is. The saddle of the mixture in "
+    "the plane has a zero eigenvalue, and in about half of all samples it splits into three critical points. "
+    "The paper does not claim that this risk is strongly Morse.",
+)(compare_censuses)
