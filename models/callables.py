@@ -123,7 +123,7 @@ def _on_arrays(mean: Mean, library: str, order: int) -> Mean:
     if library == "torch":
         return lambda point, arrays: mean(module.tensor(point), tuple(map(module.tensor, arrays))).detach().numpy()  # type: ignore[attr-defined]
     compiled = module.jit(mean)
-    double_precision = getattr(module, "enable_x64", None) or module.experimental.enable_x64
+    double_precision = (module if hasattr(module, "enable_x64") else module.experimental).enable_x64
 
     def evaluate(point: Array, arrays: tuple[Array, ...]) -> Array:
         with double_precision():

@@ -1,0 +1,92 @@
+"""Theorem 1: the sample gradient and Hessian converge uniformly.
+
+Let the loss's gradient be sub-Gaussian, and its Hessian sub-exponential and Lipschitz. Once n ≳ d log d, with
+high probability,
+
+    (a)  sup ‖∇R̂(θ) − ∇R(θ)‖    ≲ √(d log n / n)
+    (b)  sup ‖∇²R̂(θ) − ∇²R(θ)‖  ≲ √(d log n / n)    in operator norm,
+
+where θ ranges over a ball. The constant may depend on its radius and on ‖θ₀‖. Classification with the squared
+loss and regression with Tukey's loss meet the hypotheses when the features are Gaussian.
+"""
+
+from functools import cache
+
+import numpy as np
+import sympy
+
+from ermcheck.checks.claims.claim import Claim
+from ermcheck.checks.claims.constructors import rate
+from ermcheck.checks.claims.scales import within
+from ermcheck.checks.landscape.suprema import sup_gap
+from ermcheck.models.domains import Ball
+from ermcheck.models.families.classification import Classification
+from ermcheck.models.families.regression import RobustRegression
+from ermcheck.models.model import Model
+from ermcheck.models.symbolic import SymbolicRisk
+from ermcheck.models.vectors import u, y
+
+SOURCE = "Mei, Bai and Montanari (2018), Theorem 1"
+FAMILIES = {"logistic": Classification, "tukey": RobustRegression}
+
+# A rate needs each supremum only up to a constant, so the search is shorter than the default.
+SEARCH = {"starts": 64, "restarts": 1, "tolerance": 1e-3}
+
+
+def _gap(model: Model, rng: np.random.Generator, n: int, order: int) -> float:
+    sample_risk = model.empirical(model.sample(rng, n))
+    return sup_gap(sample_risk, model.population, model.domain, order, rng=rng, **SEARCH).value
+
+
+def _uniform_convergence(name: str, order: int) -> Claim:
+    derivative, part = [("gradient", "a"), ("Hessian", "b")][order - 1]
+
+    def gap(rng: np.random.Generator, n: int, d: int, radius: float, norm: float) -> float:
+        return _gap(FAMILIES[name](norm * np.eye(d)[0], radius=radius), rng, n, order)
+
+    gap.__name__ = gap.__qualname__ = f"{name}_{derivative.lower()}_gap"
+    return rate(
+        "sqrt(d*log(n)/n)",
+        n=(20, 3200),
+        d=(2, 80),  # the constant is still levelling off at d = 20
+        where="n >= 10*d",  # which is at least 2 d log d over this range
+        radius=within(6.0, 9.0),
+        norm=within(1.0, 3.0),
+        replicates=256,
+        statement=f"Over a ball, the sample {derivative} is uniformly within O(√(d log n / n)) of the population's.",
+        source=f"{SOURCE}({part})",
+        twins={"no_d": "sqrt(log(n)/n)", "faster": "(d/n)**(3/4)"},
+        paper={"n": (20, 50_000), "d": (2, 140)},
+    )(gap)
+
+
+gradient = {name: _uniform_convergence(name, order=1) for name in FAMILIES}
+hessian = {name: _uniform_convergence(name, order=2) for name in FAMILIES}
+
+
+@cache
+def cauchy_regression() -> Model:
+    """Welsch's bounded loss, with standard normal noise and three independent Cauchy features."""
+    theta0, theta = np.array([1.0, 0.0, 0.0]), sympy.symbols("theta1:4", real=True)
+
+    def sample(rng: np.random.Generator, n: int) -> tuple[np.ndarray, np.ndarray]:
+        x = rng.standard_cauchy((n, 3))
+        return x, x @ theta0 + rng.standard_normal(n)
+
+    # ⟨θ − θ₀, x⟩ is a Cauchy variable of scale ‖θ − θ₀‖₁.
+    scale = sum(abs(a - b) for a, b in zip(theta, theta0, strict=True))
+    risk = 1 - sympy.sqrt(sympy.Rational(2, 3)) * sympy.exp(scale**2 / 6) * sympy.erfc(scale / sympy.sqrt(6))
+    return Model(1 - sympy.exp(-((y - u) ** 2) / 4), sample, Ball(3, 2), SymbolicRisk(risk, theta))
+
+
+@rate(
+    "sqrt(log(n)/n)",
+    n=(30, 30_000),
+    replicates=256,
+    expect="refuted",
+    statement="A bounded loss is enough for (a), even with Cauchy features. "
+    "It is not: the largest row moves the gradient by a constant, within a thin slab.",
+    source=f"{SOURCE}(a), without Assumption 1",
+)
+def heavy_tails(rng: np.random.Generator, n: int) -> float:
+    return _gap(cauchy_regression(), rng, n, order=1)
