@@ -45,6 +45,8 @@ def _uniform_convergence(name: str, order: int) -> Claim:
         return _gap(FAMILIES[name](norm * np.eye(d)[0], radius=radius), rng, n, order)
 
     gap.__name__ = gap.__qualname__ = f"{name}_{derivative.lower()}_gap"
+    # At one dimension a small error in the exponent shows after few replicates.
+    faster = rate("sqrt(d)/n**(2/3)", n=(200, 6400), d=20, radius=9.0, norm=3.0, replicates=256)(gap)
     return rate(
         "sqrt(d*log(n)/n)",
         n=(20, 3200),
@@ -55,7 +57,7 @@ def _uniform_convergence(name: str, order: int) -> Claim:
         replicates=256,
         statement=f"Over a ball, the sample {derivative} is uniformly within O(√(d log n / n)) of the population's.",
         source=f"{SOURCE}({part})",
-        twins={"no_d": "sqrt(log(n)/n)", "faster": "(d/n)**(3/4)"},
+        twins={"no_d": "sqrt(log(n)/n)", "faster": faster},
         paper={"n": (20, 50_000), "d": (2, 140)},
     )(gap)
 
@@ -82,7 +84,8 @@ def cauchy_regression() -> Model:
 @rate(
     "sqrt(log(n)/n)",
     n=(30, 30_000),
-    replicates=256,
+    statistic=0.25,  # the gap is itself heavy-tailed; a bound that fails for three samples in four fails outright
+    replicates=512,
     expect="refuted",
     statement="A bounded loss is enough for (a), even with Cauchy features. "
     "It is not: the largest row moves the gradient by a constant, within a thin slab.",
