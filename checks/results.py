@@ -91,7 +91,8 @@ class Result:
         return self.verdict == self.expected
 
     def __str__(self) -> str:
-        lines = [f"{self.id}: {self.verdict}" + ("" if self else f" (expected {self.expected})"), self.summary]
+        is_opposite = not self and self.verdict in (Verdict.SUPPORTED, Verdict.REFUTED)
+        lines = [f"{self.id}: {self.verdict}" + (f" (expected {self.expected})" if is_opposite else ""), self.summary]
         lines += [self.remedy, *(f"Since the baseline, {change}." for change in self.moved)]
         lines += [f"Twin {twin.id}: {twin.verdict}" for twin in self.twins]
         lines += [f"Replay: {self.replay}"] if self.replay and (not self or self.witness is not None) else []

@@ -1,6 +1,7 @@
 """The work that a judge asks for, and how a worker does it."""
 
 import functools
+import os
 import random
 import threading
 import time
@@ -87,7 +88,9 @@ class Failure(Exception):
             return cls(Verdict.ERROR, f"the configuration does not fit in memory{place}: {error}")
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if "-packages" not in frame.filename] or frames
-        line = f" ({own[-1].filename.rpartition('/')[2]}, line {own[-1].lineno})" if own else ""
+        # Code that travelled to a worker has lost the name of its file.
+        file = "" if not own or own[-1].filename.startswith("<") else f"{os.path.basename(own[-1].filename)}, "
+        line = f" ({file}line {own[-1].lineno})" if own else ""
         return cls(Verdict.ERROR, f"{type(error).__name__}: {error}{line}{place}")
 
 

@@ -35,10 +35,7 @@ def judge_bound(evidence: Evidence, at: Configuration | None, brief: bool) -> Ju
         witness = yield from judge.settle(judge.neighbours())
     if witness and at is None and not brief:
         witness = evidence.site((yield from shrink(evidence.space, witness.at, judge.refute, judge.name, _SHRINKS)))
-    seen = [judge.reading(site) for site in evidence.sites.values() if site.count]
-    result = judge.refuted(witness) if witness else judge.unrefuted(at)
-    figures = () if brief else [_figure(seen, [*evidence.space.ranges], judge.noun, judge.formula.text)]
-    return replace(result, readings=seen, figures=figures)
+    return judge.result(witness, at, brief)
 
 
 class BoundJudge:
@@ -84,11 +81,12 @@ class BoundJudge:
             sites = [site for site in sites if not standings[site].supports or standings[site].excess > _SUSPICIOUS]
             # A likely counterexample goes first, as it would make the rest needless.
             leads = sorted((site for site in sites if standings[site].excess > 4), key=lambda s: -standings[s].excess)
-            yield from self.evidence.grow({site: 2 * site.count for site in leads[:4] or sites})
+            if not (yield from self.evidence.grow({site: 2 * site.count for site in leads[:4] or sites})):
+                break
         return None
 
     def refute(self, configurations: Sequence[Configuration]) -> Judge[Sequence[bool]]:
-        most = max(site.count for site in self.evidence.sites.values())
+        most = max(1024, *(site.count for site in self.evidence.sites.values()))
         outcomes = []
         for at in configurations:
             outcomes.append((yield from self.settle([at], most)) is not None)
@@ -135,15 +133,20 @@ class BoundJudge:
         reading = self.reading(site)
         return (
             f"At {describe(self.space.varying(site.at))} the {self.noun} is {reading.estimate:.4g} ± "
-            f"{reading.error:.2g} ({site.count:,} replicates), and {self.formula.text} is {reading.claimed:.4g}."
+            f"{reading.error:.2g} ({site.count:,} replicates), against a bound of {reading.claimed:.4g}."
         )
 
-    def refuted(self, witness: Site) -> Result:
+    def result(self, witness: Site | None, at: Configuration | None, brief: bool) -> Result:
+        seen = [self.reading(site) for site in self.evidence.sites.values() if site.count]
+        figures = () if brief else [_figure(seen, [*self.space.ranges], self.noun, self.formula.text)]
+        return replace(self._refuted(witness) if witness else self._unrefuted(at), readings=seen, figures=figures)
+
+    def _refuted(self, witness: Site) -> Result:
         test = "An exact binomial test" if self.is_probability else "Student's test"
         summary = f"{self._standing(witness)} {test} rejects the bound at {FALSE_REFUTATION:g} for the whole search."
         return Result(Verdict.REFUTED, summary, witness=self.space.varying(witness.at))
 
-    def unrefuted(self, at: Configuration | None) -> Result:
+    def _unrefuted(self, at: Configuration | None) -> Result:
         standings = self._compare(list(self.evidence.sites.values()))
         if doubts := [site for site, standing in standings.items() if not standing.supports or standing.excess > 4.5]:
             worst = max(doubts, key=lambda site: (standings[site].heavy_tailed, standings[site].excess))

@@ -15,7 +15,7 @@ from ermcheck.checks.execution.seeds import stream
 from ermcheck.checks.execution.tasks import Failure, Measurement
 from ermcheck.checks.judges import draws
 from ermcheck.checks.judges.cover import cover, even_points
-from ermcheck.checks.judges.rounds import Judge
+from ermcheck.checks.judges.rounds import Judge, finish
 from ermcheck.checks.results import Configuration, Result, Verdict
 from ermcheck.models.errors import InputError
 
@@ -194,8 +194,4 @@ class Search:
             yield from ()
             return [self._fails(self._try(at)) for at in configurations]
 
-        try:
-            next(draws.shrink(self.space, found.at, refute, self.name, budget=16))
-        except StopIteration as stop:
-            return self._evaluate(stop.value)
-        return found
+        return self._evaluate(finish(draws.shrink(self.space, found.at, refute, self.name, budget=16)))

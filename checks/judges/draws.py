@@ -102,7 +102,7 @@ def _simpler_values(scale: Scale, value: Any) -> list[Any]:
     if not isinstance(scale, Range):
         labels = list(scale.values)
         return [*labels[: labels.index(value)][:8], value]
-    steps = [scale.at(share * scale.fraction(value)) for share in (0.25, 0.5, 0.75)]
+    steps = [scale.at(share * scale.fraction(value)) for share in (0.25, 0.5, 0.75, 0.9)]
     rounded = [float(f"{step:.1g}") for step in steps] + [float(f"{value:.{digits}g}") for digits in (1, 2, 3)]
     simpler = dict.fromkeys([scale.at(0), *map(scale.clip, rounded)])
     return [*(other for other in simpler if other != value), value]

@@ -1,16 +1,15 @@
 """The whole hearing of a claim: health checks, its judge, its twins, its figure and its baseline."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
 from ermcheck.checks.claims.claim import Claim, Profile
-from ermcheck.checks.claims.scales import describe, is_strategy
+from ermcheck.checks.claims.description import description, read_space
+from ermcheck.checks.claims.scales import describe
 from ermcheck.checks.claims.space import Space
 from ermcheck.checks.claims.sweeps import Sweep
 from ermcheck.checks.execution.tasks import Call, Draw, Failure, Measurement, replicate
@@ -23,13 +22,9 @@ from ermcheck.checks.judges.rounds import Evidence, Judge
 from ermcheck.checks.results import Configuration, Reading, Result, Verdict
 from ermcheck.models.errors import InputError
 
-# Each kind's relations, as they are printed and typeset.
-_RELATIONS = {
-    "rate": {"<=": ("≲", r"\lesssim"), ">=": ("≳", r"\gtrsim"), "~": ("≍", r"\asymp")},
-    "bound": {"<=": ("≤", r"\le"), ">=": ("≥", r"\ge"), "==": ("=", "=")},
-    "forall": {"<=": ("≤", r"\le"), ">=": ("≥", r"\ge"), "==": ("=", "=")},
-    "derivatives": {"==": ("=", "="), ">=": ("≥", r"\ge")},
-}
+_TIME_REMEDY = "Allow more time, or cap the claim's replicates."
+# A message that opens with one of these gets a capital; any other opens with a name from the claim.
+_OPENERS = ("the", "a", "at", "it", "its", "cannot", "say", "unknown")
 
 
 class Court:
@@ -72,29 +67,26 @@ class Court:
             return _failed(result, error, "Its figure failed: ")
 
     def _judge(self, name: str, claim: Claim, brief: bool) -> Judge[Result]:
-        result = Result(Verdict.ERROR, "", id=name, kind=claim.kind, statement=claim.statement, source=claim.source)
+        fields: dict[str, Any] = {
+            "id": name,
+            "kind": claim.kind,
+            "statement": str(claim.statement),
+            "source": str(claim.source),
+        }
         try:
-            _validate(claim)
-            result = replace(result, expected=Verdict(claim.expect), exhaustive=claim.exhaustive)
-            space = Space(
-                {k: v for k, v in claim.scales.items() if claim.kind != "forall" or not is_strategy(v)}, claim.where
-            )
-            result = replace(result, **_description(claim, space))
+            space = read_space(claim)
+            fields["expected"] = Verdict(claim.expect)
+            fields |= description(claim, space)
             evidence = Evidence(claim, space, self._measurement(name, claim.function, space))
-            found = yield from self._find(name, evidence, brief)
+            result = yield from self._find(name, evidence, brief)
             if name in self._baselines and claim.kind in ("rate", "bound"):
-                moved = yield from compare_with_baseline(
-                    replace(evidence, sites={}), self._baselines[name], len(self._baselines)
-                )
-                found = replace(found, moved=moved)
+                baseline, claims = self._baselines[name], len(self._baselines)
+                moved = yield from compare_with_baseline(replace(evidence, sites={}), baseline, claims)
+                result = replace(result, moved=moved)
         except Exception as error:
-            return _failed(result, error)
-        described = {field: getattr(result, field) for field in _DESCRIBED}
-        return replace(
-            found,
-            **described,
-            replay="" if brief else self._replay(name, found.witness if found.is_replayable else None),
-        )
+            result = _failed(Result(Verdict.ERROR, ""), error)
+        witness = result.witness if result.is_replayable else None
+        return replace(result, **fields, replay="" if brief else self._replay(name, witness))
 
     def _find(self, name: str, evidence: Evidence, brief: bool) -> Judge[Result]:
         kind = evidence.claim.kind
@@ -127,57 +119,6 @@ class Court:
         options += [f"at={dict(witness)!r}"] if witness else []
         options += [f"profile={self._profile!r}"] if self._profile != "default" else []
         return f"{name}.check({', '.join(options)})"
-
-
-_TIME_REMEDY = "Allow more time, or cap the claim's replicates."
-_DESCRIBED = (
-    "id",
-    "kind",
-    "expected",
-    "statement",
-    "source",
-    "formula",
-    "latex",
-    "closed_forms",
-    "ranges",
-    "where",
-    "exhaustive",
-)
-
-
-def _validate(claim: Claim) -> None:
-    if claim.expect not in ("supported", "refuted"):
-        raise InputError(f"expect={claim.expect!r} is neither 'supported' nor 'refuted'")
-    if claim.relation not in _RELATIONS[claim.kind]:
-        known = ", ".join(map(repr, _RELATIONS[claim.kind]))
-        raise InputError(f"the relation {claim.relation!r} is unknown; {claim.kind} takes {known}")
-    for option, count in (("replicates", claim.replicates), ("examples", claim.examples)):
-        least = 8 if option == "replicates" and claim.kind in ("rate", "bound") else 1
-        if count is not None and not (isinstance(count, int) and count >= least):
-            raise InputError(f"{option}={count!r} must be a whole number, {least} or more")
-    if not isinstance(claim.twins, Mapping):
-        raise InputError("twins= takes a dict from names to formulas or claims")
-    if claim.formula is None and not all(isinstance(twin, Claim) for twin in claim.twins.values()):
-        raise InputError(f"a twin of a {claim.kind} claim must be a claim, as there is no formula to replace")
-    try:
-        inspect.signature(claim.function).bind(*([] if claim.kind == "forall" else [None]), **claim.scales)
-    except TypeError as error:
-        form = ", ".join([*([] if claim.kind == "forall" else ["rng"]), *claim.scales])
-        raise InputError(f"the function cannot be called as f({form}): {error}") from None
-
-
-def _description(claim: Claim, space: Space) -> dict[str, Any]:
-    sign, typeset = _RELATIONS[claim.kind][claim.relation]
-    fields: dict[str, Any] = {
-        "ranges": {name: str(space.scales.get(name, "drawn by Hypothesis")) for name in claim.scales},
-        "where": space.where.text if space.where else "",
-        "closed_forms": {name: sp.latex(form) for name, form in claim.closed_forms.items()},
-        "formula": f"left {sign} right" if claim.kind == "forall" else "",
-    }
-    if claim.kind in ("rate", "bound"):
-        formula = space.formula(claim.formula)
-        fields |= {"formula": f"{sign} {formula.text}", "latex": f"{typeset} {sp.latex(formula.expression)}"}
-    return fields
 
 
 def _require_repeatable(evidence: Evidence) -> Judge[None]:
@@ -215,6 +156,3 @@ def _failed(result: Result, error: Exception, lead: str = "") -> Result:
     message = message if message.split(" ")[0] not in _OPENERS or lead else message[0].upper() + message[1:]
     remedy = _TIME_REMEDY if failure.verdict == Verdict.INCONCLUSIVE else ""
     return replace(result, verdict=failure.verdict, summary=f"{lead}{message}.", remedy=remedy)
-
-
-_OPENERS = ("the", "a", "at", "it", "its", "cannot", "say", "unknown")

@@ -9,18 +9,17 @@ from typing import Any
 import numpy as np
 
 from ermcheck.checks.claims.scales import describe
-from ermcheck.checks.figures import Curve, Figure
 from ermcheck.checks.judges.draws import shrink
+from ermcheck.checks.judges.rate_figures import rate_figures
 from ermcheck.checks.judges.rates import RateJudge
 from ermcheck.checks.judges.ratios import Ratio
 from ermcheck.checks.judges.rounds import Evidence, Judge, Site
 from ermcheck.checks.judges.statistics import TAIL_BAND, Contrast
 from ermcheck.checks.judges.trials import FLAT_SLOPE, Trial
-from ermcheck.checks.results import Configuration, Estimate, Exponent, Reading, Result, Verdict
+from ermcheck.checks.results import Configuration, Estimate, Exponent, Result, Verdict
 
 # Wider than 1.96, because the run stops when it likes the slope. benchmarks/calibration.py measures the coverage.
 _INTERVAL_Z = 2.2
-_PATHS_DRAWN = 4
 
 
 def judge_rate(evidence: Evidence, at: Configuration | None, brief: bool) -> Judge[Result]:
@@ -28,22 +27,23 @@ def judge_rate(evidence: Evidence, at: Configuration | None, brief: bool) -> Jud
     formula = evidence.space.formula(evidence.claim.formula)
     judge = RateJudge(evidence, formula)
     yield from judge.judge() if at is None else judge.judge_paths_to(at)
+    trial = judge.refutation
+    if trial and at is None and not brief:
+        trial = yield from _shrunk(judge, trial)
+    return rate_result(judge, trial, at, brief)
+
+
+def rate_result(judge: RateJudge, refutation: Trial | None, at: Configuration | None, brief: bool) -> Result:
     numbers = _numbers(judge)
-    if (trial := judge.refutation) is not None:
-        if at is None and not brief:
-            trial = yield from _shrunk(judge, trial)
-        result = replace(_refuted(trial, judge), **numbers)
+    if refutation:
+        result = _refuted(refutation, judge)
     elif at is not None:
-        result = replace(_replayed(judge, evidence.site(at)), **numbers)
+        result = _replayed(judge, judge.evidence.site(at))
+    elif (doubt := _doubt(judge)) is not None:
+        result = doubt
     else:
-        doubt = _doubt(judge)
-        result = _supported(judge, numbers["constant"], numbers["exponents"]) if doubt is None else doubt
-        result = replace(result, **numbers)
-    return replace(result, figures=() if brief else _figures(judge))
-
-
-def readings(sites: Sequence[Site], ratio: Ratio) -> list[Reading]:
-    return [Reading(site.at, site.count, *ratio.side.band.estimate(site), ratio.claimed(site)) for site in sites]
+        result = _supported(judge, numbers["constant"], numbers["exponents"])
+    return replace(result, **numbers, figures=() if brief else rate_figures(judge))
 
 
 def _shrunk(judge: RateJudge, trial: Trial) -> Judge[Trial]:
@@ -67,7 +67,7 @@ def _numbers(judge: RateJudge) -> dict[str, Any]:
     ratio = judge.ratios[0]
     sites = [site for site in judge.evidence.sites.values() if site.count]
     return {
-        "readings": readings(sites, ratio),
+        "readings": list(map(ratio.reading, sites)),
         "constant": _constant([site for site in sites if not ratio.is_zero(site)], ratio),
         "exponents": _exponents(judge),
     }
@@ -120,7 +120,7 @@ def _trend(trial: Trial) -> str:
 
 
 def _refuted(trial: Trial, judge: RateJudge) -> Result:
-    first, last = (reading.estimate / reading.claimed for reading in readings(trial.sites[::6], trial.ratio))
+    first, last = (reading.estimate / reading.claimed for reading in map(trial.ratio.reading, trial.sites[::6]))
     rare = " It fails rarely, in a few replicates of a hundred." if trial.ratio.side.band == TAIL_BAND else ""
     return Result(
         Verdict.REFUTED,
@@ -134,7 +134,7 @@ def _refuted(trial: Trial, judge: RateJudge) -> Result:
 
 def _replayed(judge: RateJudge, site: Site) -> Result:
     ratio = judge.ratios[0]
-    [reading] = readings([site], ratio)
+    reading = ratio.reading(site)
     return Result(
         Verdict.INCONCLUSIVE,
         f"At {describe(site.at)} the quantity ({ratio.side.band}) is {reading.estimate:.4g} ± {reading.error:.2g}, "
@@ -229,38 +229,3 @@ def _supported(judge: RateJudge, constant: Estimate, exponents: dict[str, Expone
     ]
     summary = " ".join(filter(None, sentences))
     return Result(Verdict.SUPPORTED, summary, tight=tight, rival=rival, rarest_failure=rarest or None)
-
-
-def _figures(judge: RateJudge) -> list[Figure]:
-    order = {"refuted": 0, "stuck": 1}
-    trials = sorted(judge.trials, key=lambda trial: order.get(trial.state, 2))
-    trials = [t for t in trials if t.ratio is trials[0].ratio and all(site.count for site in t.sites)]
-    # One path for each direction first, so that a few curves show every way to the limit.
-    firsts = {repr(trial.path.speeds): trial for trial in reversed(trials)}
-    shown = [*dict.fromkeys([*trials[:1], *firsts.values(), *trials])][:_PATHS_DRAWN]
-    if not shown:
-        return []
-    names = {trial.path.fastest for trial in shown}
-    x_label = shown[0].path.fastest if len(names) == 1 else "growth of the path's fastest scale"
-    measured, ratios = [], []
-    for trial in shown:
-        x = [site.at[x_label] for site in trial.sites] if len(names) == 1 else np.exp(trial.path.distances)
-        y, error, claimed = np.array([(r.estimate, r.error, r.claimed) for r in readings(trial.sites, trial.ratio)]).T
-        spread = np.exp(1.96 * np.divide(error, y, out=np.zeros_like(y), where=y > 0))
-        y = np.where(y > 0, y, np.nan)
-        first, last = (judge.space.varying(trial.sites[i].at) for i in (0, -1))
-        label = ", ".join(
-            describe({name: value}) + ("" if value == last[name] else f" → {last[name]:,}")
-            for name, value in first.items()
-        )
-        measured += [
-            Curve(label, x, y, y / spread, y * spread, group=label),
-            Curve("", x, claimed * np.nan_to_num(y[3] / claimed[3], nan=1), style="dashed", group=label),
-        ]
-        ratios.append(Curve(label, x, y / claimed, y / claimed / spread, y / claimed * spread))
-    ratio = shown[0].ratio
-    caption = f"Dashed: {ratio.formula.text}, matched at the middle of each path. Bands are 95% intervals."
-    return [
-        Figure("Measured against claimed", x_label, str(ratio.side.band), measured, None, True, True, caption),
-        Figure("Ratio to the formula", x_label, "measured / claimed", ratios, None, True, True),
-    ]

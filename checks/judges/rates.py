@@ -19,6 +19,7 @@ from ermcheck.models.errors import InputError
 MAX_LIMITS = 5
 MAX_CHOICES = 64
 TAIL_REPLICATES = 2048
+_TAIL_SLOPE = 0.1
 _DRAWN_PATHS = 2
 _POOLED_ERROR = 0.02  # of the log constant: what a later comparison with this run needs
 
@@ -37,9 +38,11 @@ def sides(relation: str, statistic: str | float | None) -> list[Side]:
 
 
 class RateJudge:
+    caution = 1.0  # scales the standard errors that each test asks for
+
     def __init__(self, evidence: Evidence, formula: Formula) -> None:
-        self.evidence, self.space = evidence, evidence.space
-        self.ratios = [Ratio(formula, side) for side in sides(evidence.claim.relation, evidence.claim.statistic)]
+        self.evidence, self.space, claim = evidence, evidence.space, evidence.claim
+        self.ratios = [Ratio(formula, side, self.caution) for side in sides(claim.relation, claim.statistic)]
         self.trials: list[Trial] = []
         self.saw_tails = False
         limits = {name: scale for name, scale in self.space.ranges.items() if scale.is_limit}
@@ -73,8 +76,11 @@ class RateJudge:
             if self.trials and not self.refutation:
                 yield from self._look_at_tails()
 
+    def _held(self, at: Configuration) -> Configuration:
+        return {name: at[name] for name in self.space.scales if name not in self.limits}
+
     def _region(self, at: Configuration) -> Region:
-        held = {name: at[name] for name in self.space.scales if name not in self.limits}
+        held = self._held(at)
         if repr(held) not in self._regions:
             self._regions[repr(held)] = Region(self.space, self.limits, held)
         return self._regions[repr(held)]
@@ -172,7 +178,9 @@ class RateJudge:
     @staticmethod
     def _is_calm(trial: Trial) -> bool:
         slope, error = trial.ratio.of(trial.far)
-        return slope + 2 * error < 4 * trial.flat_slope and slope - error < trial.flat_slope
+        if trial.ratio.side.band == TAIL_BAND:
+            return slope + error < 2 * _TAIL_SLOPE and slope - error < _TAIL_SLOPE
+        return slope + 3 * error < 2 * trial.flat_slope and slope < trial.flat_slope
 
     def _review_zeros(self, trial: Trial) -> tuple[State, Sequence[Site]]:
         """A quantity that has fallen to zero is below every rate and above none."""
@@ -271,7 +279,7 @@ def _wild_share(site: Site) -> float:
 
 
 def _failures_persist(trial: Trial) -> bool:
-    """A failure whose probability goes to zero is no fault, nor is the moment when a lattice's next value turns rare."""
+    """A failure whose probability goes to zero is no fault, nor is a lattice value that is just turning rare."""
     shares = [_wild_share(site) for site in trial.sites[3:]]
     slope, error = trial.ratio.of(trial.far)
-    return shares[-1] >= 0.65 * max(shares) and shares[-2] >= 0.5 * max(shares) and not slope - 2 * error < 0.1
+    return shares[-1] >= 0.65 * max(shares) and shares[-2] >= 0.5 * max(shares) and not slope - 2 * error < _TAIL_SLOPE

@@ -10,7 +10,7 @@ from ermcheck.checks.claims.scales import describe
 from ermcheck.checks.claims.space import Formula
 from ermcheck.checks.judges.rounds import Site
 from ermcheck.checks.judges.statistics import Contrast, Side, tail_is_light
-from ermcheck.checks.results import Configuration
+from ermcheck.checks.results import Configuration, Reading
 from ermcheck.models.errors import InputError
 
 _SURELY_FAILS = 3.5  # standard errors
@@ -43,8 +43,8 @@ class Standing:
 
 
 class Ratio:
-    def __init__(self, formula: Formula, side: Side) -> None:
-        self.formula, self.side = formula, side
+    def __init__(self, formula: Formula, side: Side, caution: float = 1) -> None:
+        self.formula, self.side, self._caution = formula, side, caution
         self._powers = formula.powers
         self._claimed: dict[Site, float] = {}
 
@@ -72,6 +72,9 @@ class Ratio:
             logs = np.log(np.broadcast_to(self._powers(ray), 4))
             bend = self.side.sign * ((logs[3] - logs[2]) - (logs[1] - logs[0])) / (length / 2)
         return max(float(bend), 0.0) if np.isfinite(bend) else 0.0
+
+    def reading(self, site: Site) -> Reading:
+        return Reading(site.at, site.count, *self.side.band.estimate(site), self.claimed(site))
 
     def is_zero(self, site: Site) -> bool:
         return self.side.band.estimate(site)[0] == 0
@@ -112,7 +115,8 @@ class Ratio:
             variances = {site: (weight * self.log(site)[1]) ** 2 for site, weight in weights.items()}
             # Standard errors from a few replicates are themselves uncertain (Welch and Satterthwaite).
             freedom = error**4 / sum(variance**2 / (0.5 * site.count) for site, variance in variances.items())
-            needed = test.z * (1 + (test.z**2 + 1) / (4 * freedom)) * error
+            z = test.z * self._caution if test.z > 0 else test.z
+            needed = z * (1 + (z**2 + 1) / (4 * freedom)) * error
             doubtful = [site for site in weights if self.is_unreliable(site)]
             if margin > needed and not doubtful:
                 continue

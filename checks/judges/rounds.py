@@ -20,6 +20,15 @@ Judge = Generator[Sequence[Draw | Call], Sequence[Any], Outcome]
 DEFAULT_CAP = 2**16
 
 
+def finish(judge: Judge[Outcome]) -> Outcome:
+    """The outcome of a judge that already has all that it needs."""
+    try:
+        requests = next(judge)
+    except StopIteration as stop:
+        return stop.value  # type: ignore[no-any-return]
+    raise RuntimeError(f"nothing here can answer {requests}")
+
+
 @dataclass(eq=False)
 class Site:
     """A configuration, with the replicates that one judge has seen there."""

@@ -1,29 +1,52 @@
 from .batch import run as run
 from .checks.claims.claim import Claim as Claim
-from .checks.claims.constructors import bound as bound, derivatives as derivatives, forall as forall, rate as rate
+from .checks.claims.constructors import bound as bound
+from .checks.claims.constructors import derivatives as derivatives
+from .checks.claims.constructors import forall as forall
+from .checks.claims.constructors import rate as rate
 from .checks.claims.scales import within as within
-from .checks.claims.sweeps import Sweep as Sweep, mean_curves as mean_curves
-from .checks.figures import Curve as Curve, Figure as Figure, Surface as Surface
-from .checks.results import Result as Result, Verdict as Verdict
-from .executors import Cluster as Cluster, Workers as Workers
-from .models.errors import InputError as InputError, Skip as Skip
-from .models.risk import Risk as Risk
-from .models.domains import Ball as Ball, Box as Box, Domain as Domain, Sphere as Sphere
-from .models.constraints import Constrained as Constrained
-from .models.symbolic import SymbolicRisk as SymbolicRisk
-from .checks.landscape.census import Census as Census, CriticalPoint as CriticalPoint, match as match
+from .checks.claims.sweeps import Sweep as Sweep
+from .checks.claims.sweeps import mean_curves as mean_curves
+from .checks.derivatives.functions import Batched as Batched
+from .checks.figures import Curve as Curve
+from .checks.figures import Figure as Figure
+from .checks.figures import Surface as Surface
+from .checks.landscape.census import Census as Census
+from .checks.landscape.census import CriticalPoint as CriticalPoint
+from .checks.landscape.census import match as match
 from .checks.landscape.critical import critical_points as critical_points
-from .checks.landscape.minima import local_minima as local_minima
+from .checks.landscape.descent import descend as descend
 from .checks.landscape.lagrangian import lagrangian as lagrangian
-from .models.model import Model as Model
-from .models.risk import Risk as Risk
-from .models.vectors import vectors as vectors
+from .checks.landscape.minima import local_minima as local_minima
+from .checks.landscape.morse import morse_margin as morse_margin
+from .checks.landscape.morse import strongly_morse as strongly_morse
+from .checks.landscape.saddles import strict_saddle as strict_saddle
+from .checks.landscape.smoothness import loss_constants as loss_constants
+from .checks.landscape.smoothness import smoothness as smoothness
+from .checks.landscape.stability import stability as stability
+from .checks.landscape.suprema import sup_gap as sup_gap
+from .checks.results import Result as Result
+from .checks.results import Verdict as Verdict
+from .executors import Cluster as Cluster
+from .executors import Workers as Workers
+from .judging import judge as judge
+from .models.callables import CallableLoss as CallableLoss
+from .models.constraints import Constrained as Constrained
+from .models.domains import Ball as Ball
+from .models.domains import Box as Box
+from .models.domains import Domain as Domain
+from .models.domains import Sphere as Sphere
+from .models.errors import InputError as InputError
+from .models.errors import Skip as Skip
 from .models.families.classification import Classification as Classification
-from .models.families.regression import RobustRegression as RobustRegression
 from .models.families.mixture import GaussianMixture as GaussianMixture
+from .models.families.regression import RobustRegression as RobustRegression
 from .models.families.spectral import ICA as ICA
 from .models.families.spectral import PCA as PCA
 from .models.families.spectral import RankOne as RankOne
-from .models.callables import CallableLoss as CallableLoss
-from .checks.landscape.suprema import sup_gap as sup_gap
-from .checks.landscape.descent import descend as descend
+from .models.model import Model as Model
+from .models.risk import Risk as Risk
+from .models.symbolic import SymbolicRisk as SymbolicRisk
+from .models.tables import Table as Table
+from .models.tables import read_table as read_table
+from .models.vectors import vectors as vectors

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -39,15 +40,17 @@ class Workers:
             if not isinstance(done.exception(), WorkerDied):
                 self._idle.append(pool)
         future: Future[Any] = Future()
+        if (pickled := _pickle_or_run_here(task, future)) is None:
+            return future
         pool = self._busy[future] = self._idle.pop() if self._idle else _start_worker()
-        _relay(lambda: pool.submit(_run_pickled, cloudpickle.dumps(task), sys.path), future, BrokenExecutor)
+        _relay(lambda: pool.submit(_run_pickled, pickled, sys.path), future, BrokenExecutor)
         return future
 
     def abandon(self, future: Future[Any]) -> None:
         # Most tasks are a moment from their end, and a new worker takes a second to start.
         with contextlib.suppress(TimeoutError):
             future.exception(timeout=0.6)
-        if future.cancel():
+        if future.cancel() and future in self._busy:
             self._busy.pop(future).shutdown(kill_workers=True)
 
     def __enter__(self) -> Self:
@@ -74,8 +77,7 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise InputError(f"cannot use a Dask scheduler at {address}: {error}") from None
         self._killed = distributed.KilledWorker
-        # One task waits behind each that runs, to hide the round trip.
-        self.slots = 2 * sum(self._client.nthreads().values())
+        self.slots = sum(self._client.nthreads().values())
         self._remote: dict[Future[Any], Any] = {}
         self._sent_whole = False
 
@@ -85,17 +87,19 @@ class Cluster:
                 cloudpickle.register_pickle_by_value(module)
             self._sent_whole = True
         future: Future[Any] = Future()
+        if (pickled := _pickle_or_run_here(task, future)) is None:
+            return future
         self._remote = {local: remote for local, remote in self._remote.items() if not local.done()}
 
         def start() -> Any:
-            self._remote[future] = self._client.submit(_run_on_cluster, cloudpickle.dumps(task), pure=False)
+            self._remote[future] = self._client.submit(_run_on_cluster, pickled, pure=False)
             return self._remote[future]
 
         _relay(start, future, self._killed)
         return future
 
     def abandon(self, future: Future[Any]) -> None:
-        if future.cancel():
+        if future.cancel() and future in self._remote:
             key = self._remote[future].key
             # A thread cannot be stopped, so the worker that runs it is restarted; Dask redoes its other tasks.
             stuck = [worker for worker, keys in self._client.processing().items() if key in keys]
@@ -110,6 +114,20 @@ class Cluster:
 
     def __exit__(self, *exception: object) -> None:
         self._client.close()
+
+
+def _pickle_or_run_here(task: Callable[[], Any], future: Future[Any]) -> bytes | None:
+    """Some things cannot travel, such as an open connection or certain Hypothesis strategies. Those run in a thread."""
+
+    def run_here() -> None:
+        with contextlib.suppress(InvalidStateError):
+            future.set_result(task())
+
+    try:
+        return bytes(cloudpickle.dumps(task))
+    except (pickle.PicklingError, TypeError, AttributeError, ValueError):
+        threading.Thread(target=run_here, daemon=True).start()
+        return None
 
 
 def _relay(start: Callable[[], Any], future: Future[Any], death: type[Exception]) -> None:

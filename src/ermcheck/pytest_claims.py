@@ -91,14 +91,14 @@ def session_of(config: pytest.Config) -> ClaimSession:
 class ClaimItem(pytest.Item):
     def __init__(self, *, claim_id: str, entry: Entry, **node: Any) -> None:
         super().__init__(**node)
-        self._id, self._entry = claim_id, entry
+        self._claim_id, self._entry = claim_id, entry
         self.record: Document | None = None
         self.add_marker("ermcheck")
         self.extra_keyword_matches.add(claim_id)
 
     def runtest(self) -> None:
         session = session_of(self.config)
-        result = session.check(self._id, self._entry)
+        result = session.check(self._claim_id, self._entry)
         self.record = record(result, self._entry.origin)
         self.user_properties += [("verdict", str(result.verdict)), ("replay", result.replay)]
         if result.verdict == Verdict.SKIPPED:

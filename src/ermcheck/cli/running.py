@@ -80,6 +80,15 @@ def check(request: Request, executor: Executor, out: Path) -> int:
     return exit_status(results, moved=bool(comparison and comparison["moved"]))
 
 
+def publish(result: Result, origin: str, out: Path) -> int:
+    """Show and write a result that needed no run."""
+    display.say(str(result))
+    with OutputFolder(out) as folder:
+        folder.finish(make_document([record(result, origin)], 0, "default", result.seconds))
+    display.say(f"Report: {out / REPORT}")
+    return exit_status([result])
+
+
 def exit_status(results: Sequence[Result], moved: bool = False) -> int:
     surprises = {result.verdict for result in results if not result}
     if Verdict.ERROR in surprises:

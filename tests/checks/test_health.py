@@ -1,0 +1,68 @@
+import random
+
+import numpy as np
+import pytest
+
+import ermcheck as ec
+
+N = {"n": (100, 10_000)}
+
+
+def error(rng, n):
+    return abs(rng.standard_normal()) / np.sqrt(n)
+
+
+def skips(rng, n):
+    raise ec.Skip("fetch the data first")
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict", "cause"),
+    [
+        (ec.rate("1/n", **N)(lambda rng, n: rng.random(3)), "error", "shape (3,)"),
+        (ec.rate("1/n", **N)(lambda rng, n: None), "error", "returned None"),
+        (ec.rate("1/n", **N)(lambda rng, n: "0.1"), "error", "one number"),
+        (ec.rate("1/n", **N)(lambda rng, n: 1j), "error", "one number"),
+        (ec.rate("1/n", **N)(lambda rng, n: rng.standard_normal()), "error", "negative"),
+        (ec.rate("1/n", **N)(lambda rng, n: np.nan if rng.random() < 0.1 else 1.0), "error", "NaN"),
+        (ec.rate("1/n", **N)(lambda rng, n: np.random.rand()), "error", "global random state"),
+        (ec.rate("1/n", **N)(lambda rng, n: random.random()), "error", "global random state"),
+        (ec.rate("1/n", **N)(lambda rng, n: np.random.default_rng().random()), "error", "two different values"),
+        (ec.rate("1/n", **N)(lambda rng, n: 1 / (n - 100)), "error", "ZeroDivisionError"),
+        (ec.rate("1/n", **N)(lambda rng, n: np.empty(10**15)), "error", "does not fit in memory"),
+        (ec.rate("1/n", **N)(lambda rng, m: 1), "error", "cannot be called as f(rng, n)"),
+        (ec.rate("1/n", **N)(lambda rng, n: {"a": 1}), "error", "choose one with output="),
+        (ec.rate("1/n", **N)(lambda rng, n: 0.0), "inconclusive", "always zero"),
+        (ec.rate("1/n", **N)(skips), "skipped", "fetch the data first"),
+        (ec.rate("1/n", where="n < 0", **N)(error), "error", "leaves no room"),
+        (ec.rate("1/n", where="n + 1", **N)(error), "error", "not a condition"),
+        (ec.rate("1/n", where="n < 5000", **N)(error), "inconclusive", "toward its limit"),
+        (ec.rate("1/n", n=(100, 300))(error), "inconclusive", "too short"),
+        (ec.rate("1/n", n=(100, 100))(error), "error", "empty"),
+        (ec.rate("1/n", n=[])(error), "error", "empty"),
+        (ec.rate("1/n", n=(0, 100))(error), "error", "log scale"),
+        (ec.rate("1000 - n", **N)(error), "error", "must be positive"),
+        (ec.rate("1/m", **N)(error), "error", "unknown name 'm'"),
+        (ec.rate("1/n", "<", **N)(error), "error", "relation"),
+        (ec.bound("1", n=(1, 10), where="n > 20")(error), "error", "leaves no room"),
+        (ec.forall("<=", x=(0.0, 1.0))(lambda x: x), "error", "(left, right)"),
+        (ec.forall("<=", x=(0.0, 1.0))(lambda x: (np.nan, x)), "error", "NaN"),
+    ],
+)
+def test_a_badly_posed_claim_is_explained_and_never_refuted(claim, verdict, cause):
+    result = claim.check()
+    assert result.verdict == verdict
+    assert cause in result.summary
+
+
+@pytest.mark.parametrize("relation", ["<=", ">=", "=="])
+def test_an_infinite_mean_settles_nothing_that_its_tail_could_overturn(relation):
+    claim = ec.bound("1000", relation, n=3, replicates=4096)(lambda rng, n: abs(rng.standard_cauchy()))
+    result = claim.check()
+    assert result.verdict == "inconclusive"
+    assert "too heavy" in result.summary
+
+
+def test_a_rate_on_an_infinite_mean_is_inconclusive():
+    claim = ec.rate("1", statistic="mean", replicates=2048, **N)(lambda rng, n: rng.standard_cauchy() ** 2)
+    assert claim.check().verdict == "inconclusive"
