@@ -139,6 +139,7 @@ class RateJudge:
                     trial.state, sites = self._review(trial, refute_only or trial.ratio not in self.ratios)
                     wanted |= {site: max(2 * site.count, self._fewest(trial.ratio)) for site in sites}
                     if trial.state == "refuted":
+                        del self.trials[count:]  # just added, and not yet measured
                         return
             grew = yield from self.evidence.grow(wanted)
             if not grew and before == [trial.state for trial in self.trials]:
