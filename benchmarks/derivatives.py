@@ -78,7 +78,7 @@ CHECKERS = {
 
 
 def main(seeds):
-    print("| Checker | Cases it can take | False alarms | Misses at 1e-2 | at 1e-4 | at 1e-6 | ms a check |")
+    print("| Checker | Cases it can take | False alarms | Misses at 1e-2 | at 1e-4 | at 1e-6 | Median ms a check |")
     print("| --- | --- | --- | --- | --- | --- | --- |")
     for name, check in CHECKERS.items():
         runs, mistakes, seconds, taken = Counter(), Counter(), [], set()

@@ -191,9 +191,11 @@ def _response(column: "pd.Series", name: str, place: str) -> tuple[Array, tuple[
 
 def _redundancies(x: Array, names: Sequence[str]) -> list[str]:
     constant = np.ptp(x, axis=0) == 0
-    notes = [f"Constant columns: {_listed([names[i] for i in np.flatnonzero(constant)], 20)}."] * bool(constant.any())
+    notes = [f"Constant columns: {_listed([names[i] for i in np.flatnonzero(constant).tolist()], 20)}."] * bool(
+        constant.any()
+    )
     groups: dict[bytes, list[str]] = {}
-    for i in np.flatnonzero(~constant):
+    for i in np.flatnonzero(~constant).tolist():
         groups.setdefault((x[:, i] + 0.0).tobytes(), []).append(names[i])
     if copies := [" = ".join(group) for group in groups.values() if len(group) > 1]:
         notes.append(f"Duplicate columns: {_listed(copies, 20)}.")

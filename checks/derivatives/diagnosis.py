@@ -83,7 +83,7 @@ def _region(fault: Fault, wrong: list[Probe], right: list[Probe]) -> str:
         return "It is wrong throughout the domain."
     points = np.array([fault.line.point] + [probe.line.point for probe in wrong + right])
     count = len(wrong) + 1
-    measures = {}
+    measures: dict[str, Array] = {}
     for i in [*np.flatnonzero(fault.line.weights)[:2], *range(min(points.shape[1], 16))]:
         measures |= {f"x[{i}]": points[:, i], f"|x[{i}]|": np.abs(points[:, i])}
     if not fault.line.turn:

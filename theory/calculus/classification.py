@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def classification(link: str, rng: np.random.Generator, d: int, signal: float, r
 
 def alpha_and_beta(link: str, sigma: Link) -> Claim:
     """Equation 93 has σ(⟨θ₀,x⟩) for y, which is its mean; β is linear in y, so y runs over [0, 1]."""
-    scales = {"u": (-6.0, 6.0), "y": (0.0, 1.0), "examples": 200}
+    scales: dict[str, Any] = {"u": (-6.0, 6.0), "y": (0.0, 1.0), "examples": 200}
     gauss_newton = forall("==", statement="β = 2σ′² alone.", **scales)(partial(_weights, link, sigma, 0))
     return forall(
         "==",

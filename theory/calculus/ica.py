@@ -1,6 +1,7 @@
 """ICA, with the loss (⟨w,y⟩⁴ − 3)/2 on the unit sphere."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def _at_a_column(curvature: float, d: int, seed: int) -> tuple[Array, Array]:
     return np.full(d - 1, curvature), lagrangian(model.population, model.domain, model.mixing[:, 0]).eigenvalues
 
 
-_DRAWS = {"d": (2, 8), "seed": SEEDS, "examples": 100}
+_DRAWS: dict[str, Any] = {"d": (2, 8), "seed": SEEDS, "examples": 100}
 closed_form = forall(
     "==",
     statement="At a column of the mixing matrix, the Lagrangian's Hessian is 4I on the tangent space.",

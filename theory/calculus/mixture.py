@@ -1,6 +1,7 @@
 """The negative log-likelihood of an equal mixture of two standard Gaussians."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -46,7 +47,7 @@ def _directional(sign: int, d: int, seed: int) -> tuple[Array, Array]:
     return np.array(printed), np.array(derived) @ v
 
 
-_DRAWS = {"d": (1, 6), "seed": SEEDS, "examples": 100}
+_DRAWS: dict[str, Any] = {"d": (1, 6), "seed": SEEDS, "examples": 100}
 closed_form = forall(
     "==",
     statement="The loss's first three derivatives along v = (v₁, v₂) are as printed, in the weights w₁, w₁₂ and w₁₁₂.",

@@ -1,6 +1,7 @@
 """PCA, with the loss −⟨w,x⟩²/2 on the unit sphere."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def _lagrangian(sign: int, d: int, seed: int) -> tuple[Array, Array]:
     return np.append(hessian @ w, hessian), np.append(derived.gradient, derived.hessian)
 
 
-_DRAWS = {"d": (2, 8), "seed": SEEDS, "examples": 100}
+_DRAWS: dict[str, Any] = {"d": (2, 8), "seed": SEEDS, "examples": 100}
 closed_form = forall(
     "==",
     statement="With A the sample's second moment and λ = wᵀAw, ∇L = (λI − A)w and ∇²L = λI − A.",

@@ -1,6 +1,7 @@
 """Robust regression with Tukey's loss, under normal and contaminated noise."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import sympy
@@ -45,7 +46,7 @@ def _score(redescends: bool, t: float) -> tuple[Array, Array]:
     return np.array([rho, -psi, psi_slope]), np.hstack([loss.value([-t]), loss.gradient([-t]), loss.hessian([-t])[0]])
 
 
-_RESIDUALS = {"t": (-10.0, 10.0), "examples": 200}
+_RESIDUALS: dict[str, Any] = {"t": (-10.0, 10.0), "examples": 200}
 closed_form = forall(
     "==",
     statement="In the residual t, ρ = 1 − (1 − (t/t₀)²)³ up to t₀ and 1 beyond; ∇ℓ = −ψx and ∇²ℓ = ψ′xxᵀ, with ψ = ρ′.",

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -14,7 +15,7 @@ from ermcheck.report.scene import FONT_SIZE, INKS, WIDTH, Scene
 POINTS = 0.75  # per unit of the scene, as for a pixel of the SVG
 ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 # Journals refuse Type 3 fonts, and a label is never markup.
-SETTINGS = {"pdf.fonttype": 42, "text.usetex": False, "text.parse_math": False, "savefig.bbox": None}
+SETTINGS: Any = {"pdf.fonttype": 42, "text.usetex": False, "text.parse_math": False, "savefig.bbox": None}
 
 
 def to_pdf(scene: Scene) -> bytes:

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sympy as sp
+from scipy.special import expit
 
 from ermcheck.checks.derivatives.comparison import compare_derivatives
 from ermcheck.models.domains import Ball, Box, Sphere
@@ -82,6 +83,17 @@ def test_a_sympy_function_is_judged_under_any_offset():
     assert wrong.verdict == "refuted"
     assert "grad[1]" in wrong.summary
     assert "high precision" in wrong.summary
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_cancellation_in_a_saturated_tail_is_no_fault(seed):
+    def f(v):
+        return (1 - expit(v[0])) ** 2 + expit(-2 * v[0]) / 100
+
+    def grad(v):
+        return -2 * expit(-v) ** 2 * expit(v) - expit(2 * v) * expit(-2 * v) / 50
+
+    assert check(f, grad, domain=Ball(1, 100), seed=seed).verdict == "supported"
 
 
 def test_an_antisymmetric_error_in_a_hessian_is_refuted():
