@@ -1,5 +1,7 @@
 """The loop that feeds judges: it turns their requests into tasks, and finished tasks into replies."""
 
+import itertools
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,10 +15,12 @@ from threadpoolctl import threadpool_limits
 from ermcheck.checks.claims.claim import Claim, Profile
 from ermcheck.checks.execution.interfaces import Executor, InProcess, Store, WorkerDied
 from ermcheck.checks.execution.samples import Sample
-from ermcheck.checks.execution.tasks import Call, Draw, Failure, replicate, timed
+from ermcheck.checks.execution.tasks import SLICE_SECONDS, Call, Draw, Failure, replicate, work_through
 from ermcheck.checks.judges.hearing import Court
 from ermcheck.checks.judges.rounds import Judge
 from ermcheck.checks.results import Configuration, Reading, Result, Verdict
+
+_MOST_JOBS = 32
 
 
 @dataclass(eq=False)
@@ -31,15 +35,22 @@ class _Case:
     failure: Failure | None = None
     seconds: float = 0.0
     deaths: int = 0
+    is_quick: bool = False  # of its last job
+
+
+@dataclass(frozen=True)
+class _Job:
+    position: int
+    request: Draw | Call
+    function: Callable[[], Any]
+    sample: Sample | None = None
+    start: int = 0
 
 
 @dataclass(frozen=True)
 class _Flight:
     case: _Case
-    position: int
-    request: Draw | Call
-    sample: Sample | None
-    start: int
+    jobs: Sequence[_Job]
     began: float
 
 
@@ -127,68 +138,75 @@ class Run:
                 case.replies[position] = sample.first(request.count)
                 del case.waiting[position]
         if self._timeout is not None and len(case.replies) < len(case.requests):
-            running = sum(time.monotonic() - flight.began for flight in self._flights.values() if flight.case is case)
+            flights = (flight for future, flight in self._flights.items() if flight.case is case and not future.done())
+            running = sum(time.monotonic() - flight.began for flight in flights)
             if case.seconds + running > self._timeout:
                 case.seconds += running
                 case.failure = Failure(Verdict.INCONCLUSIVE, f"it ran past the time limit of {self._timeout:g} s")
         return case.failure is not None or len(case.replies) == len(case.requests)
 
     def _launch(self, case: _Case) -> bool:
-        """Start one task for this case, if it has one to start."""
-        for position, request in case.waiting.items():
-            sample, start = case.samples.get(position), 0
+        """Start one task for this case, if it has work to start. Quick jobs travel together."""
+        share = min(math.ceil(len(case.waiting) / self._executor.slots / 2), _MOST_JOBS)
+        jobs = list(itertools.islice(self._claim_jobs(case), share if case.is_quick else 1))
+        if jobs:
+            future = self._executor.submit(partial(work_through, [job.function for job in jobs]))
+            self._flights[future] = _Flight(case, jobs, time.monotonic())
+        return bool(jobs)
+
+    @staticmethod
+    def _claim_jobs(case: _Case) -> Iterator[_Job]:
+        for position, request in list(case.waiting.items()):
+            sample = case.samples.get(position)
             if sample is None:
                 del case.waiting[position]
-                task: Callable[[], Any] = request.function
+                yield _Job(position, request, request.function)
             elif sample.failure:
                 case.failure = case.failure or (None if sample.has(request.count) else sample.failure)
-                continue
             elif stretch := sample.next_stretch(request.count):
-                start, sample.under_way[stretch[0]] = stretch
-                task = partial(replicate, request.measurement, request.at, *stretch)
-            else:
-                continue
-            flight = _Flight(case, position, request, sample, start, time.monotonic())
-            self._flights[self._executor.submit(partial(timed, task))] = flight
-            return True
-        return False
+                start, stop = stretch
+                sample.under_way[start] = stop
+                task = partial(replicate, request.measurement, request.at, start, stop)
+                yield _Job(position, request, task, sample, start)
 
     def _collect(self) -> None:
         finished, _ = wait(self._flights, timeout=0.2, return_when=FIRST_COMPLETED)
         for future in finished:
             flight = self._land(future)
+            case, outcomes = flight.case, []
             try:
-                answer, seconds = future.result()
+                outcomes = future.result()
             except WorkerDied as error:
                 # A worker may be killed from outside, so each is forgiven once.
-                flight.case.deaths += 1
-                if flight.case.deaths <= self._executor.slots:
-                    flight.case.waiting[flight.position] = flight.request
-                    continue
-                answer, seconds = Failure(Verdict.ERROR, f"its worker process died ({error})"), 0.0
+                case.deaths += 1
+                if case.deaths > self._executor.slots:
+                    case.failure = Failure(Verdict.ERROR, f"its worker process died ({error})")
             except Exception as error:
-                answer, seconds = Failure(Verdict.ERROR, f"it could not be sent to a worker: {error}"), 0.0
-            flight.case.seconds += seconds
-            self._deliver(flight, answer, seconds)
+                case.failure = Failure(Verdict.ERROR, f"it could not be run on a worker: {error!r}")
+            for job, (answer, seconds) in zip(flight.jobs, outcomes, strict=False):
+                case.seconds, case.is_quick = case.seconds + seconds, seconds < SLICE_SECONDS / 10
+                self._deliver(case, job, answer, seconds)
+            case.waiting |= {job.position: job.request for job in flight.jobs[len(outcomes) :] if not job.sample}
 
-    def _deliver(self, flight: _Flight, answer: Any, seconds: float) -> None:
+    def _deliver(self, case: _Case, job: _Job, answer: Any, seconds: float) -> None:
         if isinstance(answer, Failure):
-            flight.case.failure = flight.case.failure or answer
-            if flight.sample:
-                flight.sample.failure = answer
-        elif flight.sample:
-            flight.sample.add(flight.start, answer, seconds)
+            case.failure = case.failure or answer
+            if job.sample:
+                job.sample.failure = answer
+        elif job.sample:
+            job.sample.add(job.start, answer, seconds)
             if self._store:
-                self._store.save_values(flight.sample.key, flight.start, answer)
-        elif isinstance(flight.request, Call):
-            flight.case.replies[flight.position] = answer
-            if self._store and flight.request.key:
-                self._store.save_answer(flight.request.key, answer)
+                self._store.save_values(job.sample.key, job.start, answer)
+        elif isinstance(job.request, Call):
+            case.replies[job.position] = answer
+            if self._store and job.request.key:
+                self._store.save_answer(job.request.key, answer)
 
     def _land(self, future: Future[Any]) -> _Flight:
         flight = self._flights.pop(future)
-        if flight.sample:
-            del flight.sample.under_way[flight.start]
+        for job in flight.jobs:
+            if job.sample:
+                del job.sample.under_way[job.start]
         return flight
 
     def _abandon(self, case: _Case) -> None:

@@ -6,7 +6,7 @@ import random
 import threading
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -94,14 +94,19 @@ class Failure(Exception):
         return cls(Verdict.ERROR, f"{type(error).__name__}: {error}{line}{place}")
 
 
-def timed(function: Callable[[], Any]) -> tuple[Any, float]:
-    """What a worker sends back: the answer or a Failure, and the seconds that it took."""
-    began = time.perf_counter()
-    try:
-        answer = function()
-    except (Exception, SystemExit) as error:
-        answer = Failure.from_error(error)
-    return answer, time.perf_counter() - began
+def work_through(jobs: Sequence[Callable[[], Any]]) -> list[tuple[Any, float]]:
+    """A task: the answer or Failure of each job, with its seconds, until a slice of time is spent."""
+    outcomes: list[tuple[Any, float]] = []
+    for job in jobs:
+        began = time.perf_counter()
+        try:
+            answer = job()
+        except (Exception, SystemExit) as error:
+            answer = Failure.from_error(error)
+        outcomes.append((answer, time.perf_counter() - began))
+        if isinstance(answer, Failure) or sum(seconds for _, seconds in outcomes) > SLICE_SECONDS:
+            break
+    return outcomes
 
 
 def replicate(

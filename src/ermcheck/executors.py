@@ -1,6 +1,7 @@
 """Executors beyond the caller's process: local workers, and a Dask cluster."""
 
 import contextlib
+import math
 import os
 import pickle
 import signal
@@ -77,9 +78,16 @@ class Cluster:
         except (OSError, ValueError) as error:
             raise InputError(f"cannot use a Dask scheduler at {address}: {error}") from None
         self._killed = distributed.KilledWorker
-        self.slots = sum(self._client.nthreads().values())
+        self._threads, self._counted = 1, -math.inf
         self._remote: dict[Future[Any], Any] = {}
         self._sent_whole = False
+
+    @property
+    def slots(self) -> int:
+        """One task for each thread: one that waited behind another would be charged for the wait."""
+        if time.monotonic() > self._counted + 2:  # workers come and go
+            self._threads, self._counted = max(1, sum(self._client.nthreads().values())), time.monotonic()
+        return self._threads
 
     def submit(self, task: Callable[[], Any]) -> Future[Any]:
         if not self._sent_whole:

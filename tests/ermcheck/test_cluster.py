@@ -62,7 +62,7 @@ def test_a_cluster_that_loses_a_worker_agrees_with_one_local_worker(project, sch
 def test_a_hang_on_a_cluster_costs_one_claim(project, scheduler):
     project.write("""
         hangs = ec.forall("<=", x=(0.0, 1.0))(lambda x: time.sleep(600))
-        true = ec.rate("n**-0.4", replicates=64, **N)(error)
+        true = ec.rate("n**-0.4", **N)(error)
     """)
     assert project.run("run", "mine.py", "--scheduler", scheduler, "--timeout", "15") == 3
     assert [claim["verdict"] for claim in project.claims().values()] == ["inconclusive", "supported"]
