@@ -80,7 +80,7 @@ def _toward_extremes(centred: Array) -> Array:
 
     A row's own direction would find its norm, about √d, which in a sample of under eᵈ rows passes for a heavy tail.
     """
-    direction = centred[np.vecdot(centred, centred).argmax()]
+    direction = centred.std(axis=0)
     for _ in range(8):
         direction = unit(unit(centred @ direction) @ centred)
     return np.column_stack([centred @ direction, centred[:, np.abs(centred).max(axis=0).argmax()]])

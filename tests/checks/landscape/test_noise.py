@@ -79,3 +79,8 @@ def test_bad_input_is_named():
         tail_growth(*sampled(Classification([1.0]), 50))
     with pytest.raises(InputError, match="varies"):
         feature_spread(np.ones((5, 2)))
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_high_dimension_does_not_pass_for_a_heavy_tail(order):
+    assert tail_growth(*sampled(RobustRegression(np.ones(200) / 14), 1000), order) < HEAVY_GROWTH

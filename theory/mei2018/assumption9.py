@@ -1,0 +1,78 @@
+"""Assumption 9: the score ψ = ρ′ is odd and smooth, and g(z) = E ψ(z + ε) is positive for z > 0.
+
+Parts (c) and (d), on the features, are those of Assumption 6.
+"""
+
+from functools import partial
+
+import numpy as np
+from scipy.stats import norm
+
+from ermcheck.checks.claims.constructors import forall
+from ermcheck.models.risk import Array
+from ermcheck.theory.mei2018.settings import CUTOFF, PAPER, rows
+
+SOURCE = f"{PAPER}, Assumption 9"
+# Mixtures of normal laws, as (weight, mean, standard deviation).
+NOISES = {
+    "normal": [(1, 0, 1)],
+    "contaminated": [(0.9, 0, 1), (0.1, 0, 10)],
+    "two_peaks": [(0.5, 3.5, 0.5), (0.5, -3.5, 0.5)],
+}
+
+
+def score(t: Array) -> tuple[Array, Array]:
+    """Tukey's ψ and ψ′."""
+    examples = rows("tukey", t, 0)
+    return examples.example_gradients(t[:, None]).ravel(), examples.example_hessians(t[:, None]).ravel()
+
+
+def slopes_at_the_cutoff(h: float) -> tuple[float, float]:
+    left, right = np.diff(score(CUTOFF + np.array([-h, 0, h]))[1]) / h
+    return abs(left - right), np.sqrt(h)
+
+
+printed = forall(
+    "<=",
+    h=(1e-6, 1e-2),
+    examples=40,
+    expect="refuted",
+    statement="Part (a) asks for a twice differentiable ψ, and Tukey's loss is the paper's example. Its ψ′ has a corner "
+    "at ±t₀: the difference quotients on the two sides stay 48/t₀³ apart as the step h shrinks.",
+    source=f"{SOURCE}(a)",
+)(slopes_at_the_cutoff)
+
+
+def regularity(t: float, h: float, constant: float) -> tuple[list[float], list[float]]:
+    (psi, _, mirrored), (slope, moved, _) = score(np.array([t, t + h, -t]))
+    left = [abs(psi + mirrored), -psi * t, abs(psi), abs(slope), abs(moved - slope) / h]
+    return left, [0, 0, 1.72 / CUTOFF, 6 / CUTOFF**2, constant / CUTOFF**3]
+
+
+pairs = partial(forall, "<=", t=(-8.0, 8.0), h=(1e-3, 8.0), examples=600)
+
+corrected = pairs(
+    constant=48,
+    statement="Tukey's ψ is odd, has the sign of t, and is bounded with its derivative; ψ′ is Lipschitz with constant "
+    "48/t₀³. That is all that Assumption 3 needs, so Theorems 6 and 7 stand.",
+    source=f"{SOURCE}(a)",
+    twins={"smaller": pairs(constant=24)(regularity)},
+)(regularity)
+
+
+def mean_score(noise: str, z: float) -> tuple[Array, float]:
+    t = np.linspace(-CUTOFF, CUTOFF, 401)
+    psi, slope = score(t)
+    shifted, centred = sum(weight * norm.pdf([t - z, t], mean, sd) for weight, mean, sd in NOISES[noise])
+    return np.sign([psi @ shifted, slope @ centred]), 1
+
+
+shifts = partial(forall, "==", z=(0.01, 20.0), examples=100)
+
+b = shifts(
+    noise=["normal", "contaminated"],
+    statement="For Tukey's loss under normal or contaminated noise, g(z) > 0 for z > 0, and g′(0) > 0. Symmetric noise "
+    "with peaks at ±3.5 breaks both.",
+    source=f"{SOURCE}(b)",
+    twins={"two_peaks": shifts(noise="two_peaks")(mean_score)},
+)(mean_score)

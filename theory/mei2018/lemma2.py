@@ -1,0 +1,39 @@
+"""Lemma 2: a sum of two dependent sub-Gaussian, or sub-exponential, variables is of the same kind."""
+
+from functools import partial
+
+import numpy as np
+
+from ermcheck.checks.claims.constructors import forall
+from ermcheck.checks.landscape import tails
+from ermcheck.theory.mei2018.lemma1 import centred_law
+from ermcheck.theory.mei2018.settings import PAPER, SEEDS
+
+ACCURACY = 1.02  # of a computed τ²
+
+
+def parameters(kind: str, coupling: float, seed: int, constant: float) -> tuple[float, float]:
+    rng = np.random.default_rng(seed)
+    x, weights = centred_law("random", rng)
+    y = coupling * x + rng.standard_normal(len(x))
+    columns = np.column_stack([x, y, x + y])
+    sizes = tails.sub_gaussian(columns, weights) ** 2 if kind == "gaussian" else tails.moment_norm(columns, weights)
+    return sizes[2], constant * (sizes[0] + sizes[1]) * (ACCURACY if kind == "gaussian" else 1)
+
+
+pairs = partial(forall, "<=", coupling=(-3.0, 3.0), seed=SEEDS, examples=200, source=f"{PAPER}, Lemma 2")
+
+sub_gaussian = pairs(
+    kind="gaussian",
+    constant=2,
+    statement="However they depend on each other, a τ₁²- and a τ₂²-sub-Gaussian variable sum to a "
+    "2(τ₁² + τ₂²)-sub-Gaussian one. Each τ² is computed to 2%.",
+    twins={"as_if_independent": pairs(kind="gaussian", constant=1)(parameters)},
+)(parameters)
+
+sub_exponential = pairs(
+    kind="exponential",
+    constant=1,
+    statement="A K₁- and a K₂-sub-exponential variable sum to a (K₁ + K₂)-sub-exponential one.",
+    twins={"smaller_constant": pairs(kind="exponential", constant=0.8)(parameters)},
+)(parameters)

@@ -1,0 +1,68 @@
+"""The models on which the paper's statements are checked, and the constants of their losses."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import sympy
+
+from ermcheck.checks.claims.constructors import bound
+from ermcheck.models.empirical import EmpiricalRisk
+from ermcheck.models.families.classification import Classification
+from ermcheck.models.families.mixture import GaussianMixture
+from ermcheck.models.families.regression import RobustRegression
+from ermcheck.models.model import Model
+from ermcheck.models.risk import Array
+
+PAPER = "Mei, Bai and Montanari"
+SEEDS = (0, 2**32 - 1)
+CUTOFF = 4.685
+HALF_SEPARATION = 1.5
+
+FAMILIES: dict[str, Callable[..., Classification | RobustRegression]] = {
+    "logistic": Classification,
+    "probit": partial(Classification, link="probit"),
+    "tukey": RobustRegression,
+}
+NAMES = {"logistic": "classification with the logistic link", "tukey": "regression with Tukey's loss"}
+
+likely = partial(bound, "0.9", ">=")
+usually = partial(bound, "0.75", ">=", replicates=32)
+
+
+def single_index(name: str, d: int, norm: float = 1, s: int = 1, **options: Any) -> Classification | RobustRegression:
+    """A model whose θ₀ has that norm, shared equally among s coordinates. The ball has radius 3‖θ₀‖ by default."""
+    return FAMILIES[name](norm / np.sqrt(s) * (np.arange(d) < s), **options)
+
+
+@cache
+def mixture(d: int, radius: float = 3) -> GaussianMixture:
+    """Centres ±1.5e₁, so that the saddle θₛ is the origin."""
+    return GaussianMixture(np.outer([HALF_SEPARATION, -HALF_SEPARATION], np.eye(d)[0]), radius=radius)
+
+
+def sample_risk(model: Model, rng: np.random.Generator | int, n: int) -> EmpiricalRisk:
+    return model.empirical(model.sample(np.random.default_rng(rng), n))
+
+
+def rows(name: str, u: Array, y: float) -> EmpiricalRisk:
+    """Examples with x = 1 and one response. At the points u[:, None] their derivatives are the loss's in u."""
+    return single_index(name, 1).empirical((np.ones((len(u), 1)), np.full(len(u), y)))
+
+
+@cache
+def largest(name: str, order: int, power: int = 0) -> float:
+    """sup |u|^power · |∂ℓ/∂u| or, for order 2, |∂²ℓ/∂u²|, at y = 0. The other responses are mirror images or shifts."""
+    u = np.linspace(-30, 30, 120_001)
+    examples = rows(name, u, 0)
+    derivative = (examples.example_gradients if order == 1 else examples.example_hessians)(u[:, None]).ravel()
+    return float(np.abs(u**power * derivative).max())
+
+
+@cache
+def derivative(function: Callable[[sympy.Expr], sympy.Expr], order: int) -> Callable[[float], float]:
+    """A derivative of a function of one variable, in arithmetic that does not overflow."""
+    t = sympy.Symbol("t", real=True)
+    compiled = sympy.lambdify(t, sympy.diff(function(t), t, order), "mpmath")
+    return lambda at: float(compiled(at))
