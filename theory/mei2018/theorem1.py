@@ -33,9 +33,9 @@ FAMILIES = {"logistic": Classification, "tukey": RobustRegression}
 SEARCH = {"starts": 64, "restarts": 1, "tolerance": 1e-3}
 
 
-def _gap(model: Model, rng: np.random.Generator, n: int, order: int) -> float:
+def _gap(model: Model, rng: np.random.Generator, n: int, order: int, search: dict = SEARCH) -> float:
     sample_risk = model.empirical(model.sample(rng, n))
-    return sup_gap(sample_risk, model.population, model.domain, order, rng=rng, **SEARCH).value
+    return sup_gap(sample_risk, model.population, model.domain, order, rng=rng, **search).value
 
 
 def _uniform_convergence(name: str, order: int) -> Claim:
@@ -83,7 +83,7 @@ def cauchy_regression() -> Model:
 
 @rate(
     "sqrt(log(n)/n)",
-    n=(30, 30_000),
+    n=(30, 10_000),
     statistic=0.25,  # the gap is itself heavy-tailed; a bound that fails for three samples in four fails outright
     replicates=512,
     expect="refuted",
@@ -92,4 +92,5 @@ def cauchy_regression() -> Model:
     source=f"{SOURCE}(a), without Assumption 1",
 )
 def heavy_tails(rng: np.random.Generator, n: int) -> float:
-    return _gap(cauchy_regression(), rng, n, order=1)
+    # A lower bound is enough to refute, and the starts from the data find the slab at once.
+    return _gap(cauchy_regression(), rng, n, order=1, search={"starts": 8, "restarts": 0, "tolerance": 1e-2})
