@@ -39,7 +39,7 @@ class Evidence:
         terms = np.array([probe.terms for probe in probes])
         self.largest = terms.max(axis=0)
         # In a saturated tail, y − σ(u) rounds to zero: errors there are relative to 1, not to the tiny result.
-        self.usual = np.max([np.quantile(terms, 0.25, axis=0), self.largest.clip(max=1), 1e-12 * self.largest], axis=0)
+        self.usual = np.maximum(np.quantile(terms, 0.25, axis=0), self.largest.clip(max=1))
         self.suspects = sorted((probe for probe in probes if self.is_suspect(probe)), key=self._score, reverse=True)
         self.acquittals: list[Acquittal] = []
         self.roughness = 0.0  # the claim's own relative noise, where that explained a mismatch

@@ -12,6 +12,7 @@ Record = Mapping[str, Any]
 # Every verdict has a sign and a word, so that none rests on colour.
 SIGNS = {"supported": "✓", "refuted": "✗", "inconclusive": "?", "error": "!", "skipped": "–"}
 _URGENCY = ["refuted", "supported", "error", "inconclusive", "skipped"]
+_TRIALS = {"derivatives": "Points tried", "forall": "Examples"}
 _JUDGES_FIGURES = ("Measured against claimed", "Ratio to the formula")
 
 
@@ -52,7 +53,7 @@ def facts(claim: Record) -> list[tuple[str, str]]:
         ("Rarest visible failure", rarest and f"{100 * rarest:.3g}%"),
         ("Method", claim.get("exhaustive") and "interval bounds, not search"),
         ("Witness", witness and ", ".join(f"{name} = {_short(value)}" for name, value in witness.items())),
-        ("Points tried" if claim.get("kind") == "derivatives" else "Replicates", number(claim.get("replicates") or "")),
+        (_TRIALS.get(claim.get("kind", ""), "Replicates"), number(claim.get("replicates") or "")),
     ]
     return [(label, text) for label, text in rows if text]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ermcheck.report.outline import SIGNS, Outline, Record, interval, number
+from ermcheck.report.typesetting import with_upright_words
 
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
@@ -24,7 +25,9 @@ def latex_table(outline: Outline) -> str:
     rows = [["Claim", "Formula", "Verdict", r"Constant (95\%)", "Exponents (claimed)"]]
     for claim in outline.claims:
         latex = claim.get("latex", "")
-        formula = f"${latex}$" if _MATHEMATICS.fullmatch(latex) else _latex(claim.get("formula", ""))
+        formula = (
+            f"${with_upright_words(latex)}$" if _MATHEMATICS.fullmatch(latex) else _latex(claim.get("formula", ""))
+        )
         cells = [_verdict(outline, claim), interval(claim.get("constant")), _exponents(claim)]
         rows.append([rf"\texttt{{{_latex(claim['id'])}}}", formula, *map(_latex, cells)])
     head, *body = (" & ".join(row) + r" \\" for row in rows)

@@ -11,6 +11,17 @@ from markupsafe import Markup
 _ATTRIBUTES = re.compile(
     r"display(style)?|stretchy|fence|form|[lr]space|width|accent|mathvariant|column\w+|m(in|ax)size"
 )
+_WORD = re.compile(r"\\(?:text|operatorname|math[a-z]+|begin|end)\{[^}]*\}|\\[A-Za-z]+|\\.|( ?)([A-Za-z]{2,})( ?)")
+
+
+def with_upright_words(latex: str) -> str:
+    """SymPy writes gap·n as "gap n", which would be set as the four letters gapn."""
+
+    def upright(match: re.Match[str]) -> str:
+        before, word, after = (part and part.replace(" ", r"\,") for part in match.groups())
+        return rf"{before}\operatorname{{{word}}}{after}" if word else match[0]
+
+    return _WORD.sub(upright, latex)
 
 
 @lru_cache(maxsize=1024)
@@ -18,7 +29,7 @@ def typeset(latex: str) -> Markup:
     from latex2mathml.converter import convert_to_element
 
     try:
-        math = convert_to_element(latex)
+        math = convert_to_element(with_upright_words(latex))
     except Exception:  # the library's errors share no base class
         return Markup("<code>{}</code>").format(latex)
     for element in math.iter():

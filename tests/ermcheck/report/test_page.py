@@ -5,6 +5,7 @@ import pytest
 from ermcheck.report.notebook import render_result
 from ermcheck.report.outline import Outline
 from ermcheck.report.page import render_page
+from ermcheck.report.typesetting import with_upright_words
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -73,6 +74,10 @@ def test_a_notebook_shows_the_table_and_the_plot(document):
     fragment = render_result(document["claims"][0])
     assert all(text in fragment for text in ("<svg", "<mfrac>", "-0.51 (-0.53 to -0.49); claimed -0.5"))
     assert "<script" not in render_result(document["claims"][-1])
+
+
+def test_a_name_of_several_letters_is_not_set_as_a_product():
+    assert with_upright_words(r"\frac{1}{gap n} \text{for all}") == r"\frac{1}{\operatorname{gap}\,n} \text{for all}"
 
 
 def test_the_filter_selects_by_paper_verdict_and_words(show, document, markup):
