@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ermcheck.checks.claims.claim import Claim
-from ermcheck.checks.claims.constructors import forall
 from ermcheck.models.families.classification import Classification
 from ermcheck.models.risk import Array
-from ermcheck.theory.calculus.risks import direction
+from ermcheck.theory.calculus.risks import direction, printed_form
 
 Link = Callable[[float], tuple[float, float, float]]  # u → σ(u), σ′(u), σ″(u)
 
@@ -23,15 +21,14 @@ def classification(link: str, rng: np.random.Generator, d: int, signal: float, r
 
 def alpha_and_beta(link: str, sigma: Link) -> Claim:
     """Equation 93 has σ(⟨θ₀,x⟩) for y, which is its mean; β is linear in y, so y runs over [0, 1]."""
-    scales: dict[str, Any] = {"u": (-6.0, 6.0), "y": (0.0, 1.0), "examples": 200}
-    gauss_newton = forall("==", statement="β = 2σ′² alone.", **scales)(partial(_weights, link, sigma, 0))
-    return forall(
-        "==",
-        statement="∇ℓ = αx and ∇²ℓ = βxxᵀ, with α = −2(y − σ)σ′ and β = 2(σ′² + (σ − y)σ″).",
-        source="Mei, Bai and Montanari, Appendix E.1 and Equation 93",
-        twins={"gauss_newton": gauss_newton},
-        **scales,
-    )(partial(_weights, link, sigma, 1))
+    return printed_form(
+        "∇ℓ = αx and ∇²ℓ = βxxᵀ, with α = −2(y − σ)σ′ and β = 2(σ′² + (σ − y)σ″).",
+        "Mei, Bai and Montanari, Appendix E.1 and Equation 93",
+        partial(_weights, link, sigma, 1),
+        twin=("gauss_newton", "β = 2σ′² alone.", partial(_weights, link, sigma, 0)),
+        u=(-6.0, 6.0),
+        y=(0.0, 1.0),
+    )
 
 
 def _weights(link: str, sigma: Link, bend: float, u: float, y: float) -> tuple[Array, Array]:

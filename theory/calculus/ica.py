@@ -1,15 +1,20 @@
 """ICA, with the loss (⟨w,y⟩⁴ − 3)/2 on the unit sphere."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from ermcheck.checks.claims.constructors import forall
 from ermcheck.checks.landscape.lagrangian import lagrangian
 from ermcheck.models.families.spectral import ICA
 from ermcheck.models.risk import Array
-from ermcheck.theory.calculus.risks import ROWS, SEEDS, population_derivatives, sample_derivatives, sphere_derivatives
+from ermcheck.theory.calculus.risks import (
+    ROWS,
+    SEEDS,
+    population_derivatives,
+    printed_form,
+    sample_derivatives,
+    sphere_derivatives,
+)
 
 
 def _family(rng: np.random.Generator, d: int) -> ICA:
@@ -30,11 +35,11 @@ def _at_a_column(curvature: float, d: int, seed: int) -> tuple[Array, Array]:
     return np.full(d - 1, curvature), lagrangian(model.population, model.domain, model.mixing[:, 0]).eigenvalues
 
 
-_DRAWS: dict[str, Any] = {"d": (2, 8), "seed": SEEDS, "examples": 100}
-closed_form = forall(
-    "==",
-    statement="At a column of the mixing matrix, the Lagrangian's Hessian is 4I on the tangent space.",
-    source="Gonen and Shalev-Shwartz, Appendix B",
-    twins={"half": forall("==", statement="It is 2I.", **_DRAWS)(partial(_at_a_column, 2.0))},
-    **_DRAWS,
-)(partial(_at_a_column, 4.0))
+closed_form = printed_form(
+    "At a column of the mixing matrix, the Lagrangian's Hessian is 4I on the tangent space.",
+    "Gonen and Shalev-Shwartz, Appendix B",
+    partial(_at_a_column, 4.0),
+    twin=("half", "It is 2I.", partial(_at_a_column, 2.0)),
+    d=(2, 8),
+    seed=SEEDS,
+)

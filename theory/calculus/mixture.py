@@ -1,12 +1,10 @@
 """The negative log-likelihood of an equal mixture of two standard Gaussians."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
-from ermcheck.checks.claims.constructors import forall
 from ermcheck.models.families.mixture import GaussianMixture
 from ermcheck.models.risk import Array
 from ermcheck.theory.calculus.risks import (
@@ -14,6 +12,7 @@ from ermcheck.theory.calculus.risks import (
     SEEDS,
     direction,
     population_derivatives,
+    printed_form,
     sample_derivatives,
     sphere_derivatives,
 )
@@ -47,11 +46,11 @@ def _directional(sign: int, d: int, seed: int) -> tuple[Array, Array]:
     return np.array(printed), np.array(derived) @ v
 
 
-_DRAWS: dict[str, Any] = {"d": (1, 6), "seed": SEEDS, "examples": 100}
-closed_form = forall(
-    "==",
-    statement="The loss's first three derivatives along v = (v₁, v₂) are as printed, in the weights w₁, w₁₂ and w₁₁₂.",
-    source="Mei, Bai and Montanari, Equations 189 and 190, and the bound on J⁎ that follows",
-    twins={"wrong_sign": forall("==", statement="w₁₁₂ has the other sign.", **_DRAWS)(partial(_directional, -1))},
-    **_DRAWS,
-)(partial(_directional, 1))
+closed_form = printed_form(
+    "The loss's first three derivatives along v = (v₁, v₂) are as printed, in the weights w₁, w₁₂ and w₁₁₂.",
+    "Mei, Bai and Montanari, Equations 189 and 190, and the bound on J⁎ that follows",
+    partial(_directional, 1),
+    twin=("wrong_sign", "w₁₁₂ has the other sign.", partial(_directional, -1)),
+    d=(1, 6),
+    seed=SEEDS,
+)

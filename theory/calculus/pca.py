@@ -1,11 +1,9 @@
 """PCA, with the loss −⟨w,x⟩²/2 on the unit sphere."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from ermcheck.checks.claims.constructors import forall
 from ermcheck.checks.landscape.lagrangian import lagrangian
 from ermcheck.models.families.spectral import PCA
 from ermcheck.models.risk import Array
@@ -14,6 +12,7 @@ from ermcheck.theory.calculus.risks import (
     SEEDS,
     direction,
     population_derivatives,
+    printed_form,
     sample_derivatives,
     sphere_derivatives,
 )
@@ -43,11 +42,11 @@ def _lagrangian(sign: int, d: int, seed: int) -> tuple[Array, Array]:
     return np.append(hessian @ w, hessian), np.append(derived.gradient, derived.hessian)
 
 
-_DRAWS: dict[str, Any] = {"d": (2, 8), "seed": SEEDS, "examples": 100}
-closed_form = forall(
-    "==",
-    statement="With A the sample's second moment and λ = wᵀAw, ∇L = (λI − A)w and ∇²L = λI − A.",
-    source="Gonen and Shalev-Shwartz, Appendix A",
-    twins={"wrong_sign": forall("==", statement="λ = −wᵀAw.", **_DRAWS)(partial(_lagrangian, -1))},
-    **_DRAWS,
-)(partial(_lagrangian, 1))
+closed_form = printed_form(
+    "With A the sample's second moment and λ = wᵀAw, ∇L = (λI − A)w and ∇²L = λI − A.",
+    "Gonen and Shalev-Shwartz, Appendix A",
+    partial(_lagrangian, 1),
+    twin=("wrong_sign", "λ = −wᵀAw.", partial(_lagrangian, -1)),
+    d=(2, 8),
+    seed=SEEDS,
+)

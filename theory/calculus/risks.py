@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from ermcheck.checks.claims.claim import Claim
-from ermcheck.checks.claims.constructors import derivatives
+from ermcheck.checks.claims.constructors import derivatives, forall
 from ermcheck.checks.derivatives.functions import Batched
 from ermcheck.checks.landscape.lagrangian import lagrangian
 from ermcheck.models.domains import Ball, Sphere
@@ -44,6 +44,15 @@ def sphere_derivatives(family: Family, **scales: Any) -> Claim:
         "Riemannian gradient and Hessian."
     )
     return _with_twin(statement, _riemannian, "no_curvature", _flat, family, scales)
+
+
+def printed_form(
+    statement: str, source: str, sides: Callable[..., Any], twin: tuple[str, str, Callable[..., Any]], **scales: Any
+) -> Claim:
+    """`sides` gives a paper's form and SymPy's. The twin is a name, a statement and the sides of a misprint."""
+    name, false_statement, false_sides = twin
+    misprint = forall("==", examples=200, statement=false_statement, **scales)(false_sides)
+    return forall("==", examples=200, statement=statement, source=source, twins={name: misprint}, **scales)(sides)
 
 
 def index_forms(loss: sympy.Expr, names: dict[sympy.Expr, sympy.Expr]) -> dict[str, sympy.Expr]:

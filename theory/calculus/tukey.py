@@ -1,12 +1,10 @@
 """Robust regression with Tukey's loss, under normal and contaminated noise."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy
 
-from ermcheck.checks.claims.constructors import forall
 from ermcheck.models.families.regression import RobustRegression, tukey_loss
 from ermcheck.models.risk import Array
 from ermcheck.models.vectors import u, y
@@ -15,6 +13,7 @@ from ermcheck.theory.calculus.risks import (
     direction,
     index_forms,
     population_derivatives,
+    printed_form,
     sample_derivatives,
     sphere_derivatives,
 )
@@ -46,13 +45,10 @@ def _score(redescends: bool, t: float) -> tuple[Array, Array]:
     return np.array([rho, -psi, psi_slope]), np.hstack([loss.value([-t]), loss.gradient([-t]), loss.hessian([-t])[0]])
 
 
-_RESIDUALS: dict[str, Any] = {"t": (-10.0, 10.0), "examples": 200}
-closed_form = forall(
-    "==",
-    statement="In the residual t, ρ = 1 − (1 − (t/t₀)²)³ up to t₀ and 1 beyond; ∇ℓ = −ψx and ∇²ℓ = ψ′xxᵀ, with ψ = ρ′.",
-    source="Mei, Bai and Montanari, Equation 27 and Appendix F.1",
-    twins={
-        "no_cutoff": forall("==", statement="The polynomial holds beyond t₀.", **_RESIDUALS)(partial(_score, False))
-    },
-    **_RESIDUALS,
-)(partial(_score, True))
+closed_form = printed_form(
+    "In the residual t, ρ = 1 − (1 − (t/t₀)²)³ up to t₀ and 1 beyond; ∇ℓ = −ψx and ∇²ℓ = ψ′xxᵀ, with ψ = ρ′.",
+    "Mei, Bai and Montanari, Equation 27 and Appendix F.1",
+    partial(_score, True),
+    twin=("no_cutoff", "The polynomial holds beyond t₀.", partial(_score, False)),
+    t=(-10.0, 10.0),
+)
