@@ -12,7 +12,7 @@ from ermcheck.models.losses import product_kernel
 from ermcheck.models.risk import Array, Risk
 from ermcheck.models.samples import SampleRisk
 
-Owners = NDArray[np.int64]
+Owners = NDArray[np.int64]  # the number of each point's risk, in ascending order
 
 
 class Stack:

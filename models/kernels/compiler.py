@@ -51,7 +51,7 @@ def compiled(kernel: "Kernel") -> Callable[..., None] | None:
     result = _load(path)
     if result is None:
         try:
-            result = _compile(kernel, key, interleave=4 if size < 40 else 2 if size < 120 else 1)
+            result = _compile(kernel, key, interleave=8 if size < 30 else 4 if size < 50 else 2 if size < 120 else 1)
         except UnknownFunction:
             return None
         _save(path, result)
@@ -64,7 +64,7 @@ _LOADED: list[CompileResult] = []  # an entry point does not keep its machine co
 
 def _compile(kernel: "Kernel", key: str, interleave: int) -> CompileResult:
     @intrinsic
-    def body(typing: Any, tiles: Any, inputs: Any, owners: Any, scratch: Any, out: Any, n: Any, m: Any) -> Any:
+    def body(typing: Any, tiles: Any, inputs: Any, bounds: Any, scratch: Any, out: Any, n: Any, m: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             arrays = [context.make_array(signature.args[k])(context, builder, values[k]) for k in range(5)]
             Loops(kernel, builder, WIDTH, TILE, interleave).emit(*arrays, *values[5:])
@@ -72,8 +72,8 @@ def _compile(kernel: "Kernel", key: str, interleave: int) -> CompileResult:
 
         return _SIGNATURE, emit
 
-    def fused(tiles: Any, inputs: Any, owners: Any, scratch: Any, out: Any, n: int, m: int) -> None:
-        body(tiles, inputs, owners, scratch, out, n, m)  # type: ignore[call-arg]
+    def fused(tiles: Any, inputs: Any, bounds: Any, scratch: Any, out: Any, n: int, m: int) -> None:
+        body(tiles, inputs, bounds, scratch, out, n, m)  # type: ignore[call-arg]
 
     # Kernels compiled by different processes meet in one symbol table.
     fused.__qualname__ = f"fused_{key}"

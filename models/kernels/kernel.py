@@ -37,19 +37,19 @@ class Kernel:
         n, m = rows.features.shape
         if not self.fuses(m):
             return self._blocked(rows, inputs)
-        owners, total = np.zeros(len(inputs), np.int64), None
+        bounds, total = np.array([0, len(inputs)]), None
         for tiles, count in rows.pieces():
-            out = self._run(tiles, inputs, owners, count, m)
+            out = self._run(tiles, inputs, bounds, count, m)
             total = out if count == n else out * (count / n) + (0 if total is None else total)
         assert total is not None
         return self._split(total, m)
 
     def stacked_means(self, tiles: Array, n: int, inputs: Array, owners: NDArray[np.int64]) -> Moments:
-        """The means for each point over the n rows of `tiles[owner]`. The kernel must fuse."""
+        """The means for each point over the n rows of `tiles[owner]`. Owners are sorted, and the kernel fuses."""
         m = tiles.shape[2] - len(self.constants)
-        if owners.shape != (len(inputs),) or owners.astype(np.uint64).max(initial=0) >= len(tiles):
-            raise IndexError(f"each point needs an owner below {len(tiles)}")
-        return self._split(self._run(tiles, inputs, np.ascontiguousarray(owners, np.int64), n, m), m)
+        bounds = owners.searchsorted(np.arange(len(tiles) + 1))
+        assert bounds[0] == 0 and bounds[-1] == len(owners) == len(inputs)
+        return self._split(self._run(tiles, inputs, bounds, n, m), m)
 
     def each(self, rows: Rows, inputs: Array) -> Moments:
         """The term of row i at point i."""
@@ -69,14 +69,14 @@ class Kernel:
 
         return compiled(self)
 
-    def _run(self, tiles: Array, inputs: Array, owners: NDArray[np.int64], n: int, m: int) -> Array:
+    def _run(self, tiles: Array, inputs: Array, bounds: NDArray[np.int64], n: int, m: int) -> Array:
         plain, linear, square = map(len, self.weights)
         # The machine code trusts these shapes.
         assert inputs.shape[1] == len(self.indices) * m + len(self.shared) and self._fused
         assert tiles.shape[2] == m + len(self.constants)
         out = np.empty((len(inputs), plain + (linear + square * m) * m))
         scratch = _scratch(out.shape[1], tiles.shape[3] // 8, threading.get_ident())
-        self._fused(tiles, np.ascontiguousarray(inputs, dtype=float), owners, scratch, out, n, m)
+        self._fused(tiles, np.ascontiguousarray(inputs, dtype=float), bounds, scratch, out, n, m)
         return out
 
     def _split(self, out: Array, m: int) -> Moments:
