@@ -1,3 +1,5 @@
+from .auditing.audit import Audit as Audit
+from .auditing.audit import audit as audit
 from .batch import run as run
 from .checks.claims.claim import Claim as Claim
 from .checks.claims.constructors import bound as bound
@@ -20,9 +22,19 @@ from .checks.landscape.lagrangian import lagrangian as lagrangian
 from .checks.landscape.minima import local_minima as local_minima
 from .checks.landscape.morse import morse_margin as morse_margin
 from .checks.landscape.morse import strongly_morse as strongly_morse
+from .checks.landscape.noise import feature_spread as feature_spread
+from .checks.landscape.noise import gradient_tails as gradient_tails
+from .checks.landscape.noise import hessian_tails as hessian_tails
+from .checks.landscape.noise import tail_growth as tail_growth
+from .checks.landscape.regularity import gradient_bound as gradient_bound
+from .checks.landscape.regularity import gradient_linearity as gradient_linearity
+from .checks.landscape.regularity import hessian_bound as hessian_bound
+from .checks.landscape.regularity import hessian_lipschitz as hessian_lipschitz
 from .checks.landscape.saddles import strict_saddle as strict_saddle
 from .checks.landscape.smoothness import loss_constants as loss_constants
 from .checks.landscape.smoothness import smoothness as smoothness
+from .checks.landscape.sparse import directional_gap as directional_gap
+from .checks.landscape.sparse import restricted_gap as restricted_gap
 from .checks.landscape.stability import stability as stability
 from .checks.landscape.suprema import sup_gap as sup_gap
 from .checks.results import Result as Result

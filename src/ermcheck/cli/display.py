@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -50,6 +51,10 @@ def show_results(results: Sequence[Result], comparison: Mapping[str, Any] | None
         lines = [f"{change['id']}: {change['message']}" for change in comparison["moved"]] or ["nothing got worse"]
         lines += [f"{kind}: {', '.join(comparison[kind])}" for kind in ("new", "vanished") if comparison[kind]]
         say("\n  ".join(["\nAgainst the baseline:", *lines]))
+
+
+def show_audit(summary: Sequence[str], facts: Mapping[str, str], report: Path) -> None:
+    say("\n".join([*summary, "", *(f"{label}: {fact}" for label, fact in facts.items()), "", f"Report: {report}"]))
 
 
 def tally(results: Sequence[Result]) -> str:
