@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ermcheck.models.empirical import EmpiricalRisk
+from ermcheck.models.empirical import Data, EmpiricalRisk
 from ermcheck.models.errors import InputError
+from ermcheck.models.losses import Loss
 from ermcheck.models.risk import Array, Risk
+from ermcheck.models.samples import SampleRisk
 
 MAX_NUMBERS = 2**25  # 256 MB of data
 
@@ -63,6 +65,30 @@ class SampledPopulation(Risk):
 
     def third_products(self, points: Array, vectors: Array) -> Array:
         return self.sample.third_products(points, vectors)
+
+
+class Quadrature(SampleRisk):
+    """A population risk as a mean over the rows `rule(nodes)`, which gets more exact as `nodes` grows."""
+
+    def __init__(self, loss: Loss, rule: Callable[[int], Data], nodes: int) -> None:
+        super().__init__(loss, rule(nodes))
+        self.rule, self.nodes = rule, nodes
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Quadrature, (self.loss, self.rule, self.nodes)
+
+
+def quadrature_error(risk: Risk, points: Array) -> float:
+    """An estimate of the gradient's largest error: four times its largest change, on doubling the nodes."""
+    if (finer := _finer(risk)) is None:
+        return 0.0
+    return 4 * float(np.linalg.norm(risk.gradients(points) - finer.gradients(points), axis=1).max())
+
+
+def _finer(risk: Risk) -> Risk | None:
+    if isinstance(risk, LinearChange) and (inner := _finer(risk.risk)):
+        return LinearChange(inner, risk.matrix)
+    return Quadrature(risk.loss, risk.rule, 2 * risk.nodes) if isinstance(risk, Quadrature) else None
 
 
 class LinearChange(Risk):

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from ermcheck.models.domains import Box
 from ermcheck.models.risk import Array
 
 
@@ -33,6 +34,8 @@ class Census(Sequence[CriticalPoint]):
     unconverged: int = 0  # starts that reached no point, and so count for nothing
     lowest_unconverged: float = np.inf  # the least value at which a descent stopped without converging
     flats: Sequence[CriticalPoint] = ()  # one point of each plateau or level valley that the search met
+    undecided: Sequence[Box] = ()  # of an exhaustive census: any other point lies in one of these
+    boxes: int = 0  # how many an exhaustive census examined
 
     @overload
     def __getitem__(self, position: int) -> CriticalPoint: ...
@@ -48,7 +51,10 @@ class Census(Sequence[CriticalPoint]):
         found = f"{len(self)} critical points, by index {self.counts}"
         if self.complete:
             return f"Exactly {found}."
-        return f"At least {found}: a lower bound, from a search with {self.starts} starts."
+        if self.undecided:
+            return f"At least {found}. Any others lie in the {len(self.undecided)} boxes of `undecided`."
+        flat = " The risk is also flat somewhere: see `flats`." if self.flats else ""
+        return f"At least {found}: a lower bound, from a search with {self.starts} starts.{flat}"
 
     @property
     def locations(self) -> Array:

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from ermcheck.checks.exhaustive.suprema import Ceiling
 from ermcheck.checks.landscape.ascent import Ascent, Gap
 from ermcheck.checks.landscape.slabs import slab_starts
 from ermcheck.models.domains import Domain
 from ermcheck.models.empirical import EmpiricalRisk
 from ermcheck.models.errors import InputError
-from ermcheck.models.populations import SampledPopulation
+from ermcheck.models.populations import SampledPopulation, quadrature_error
 from ermcheck.models.risk import Array, Risk
 
 MAX_STARTS = 10**6
@@ -28,7 +29,7 @@ class Supremum:
     location: Array
     order: int
     upper: float | None = None  # a proven upper bound, if there is one
-    population_error: float = 0.0  # the same supremum for a sampled population's own error
+    population_error: float = 0.0  # the same supremum for a sampled population's or a quadrature's own error
 
     @property
     def is_lower_bound(self) -> bool:
@@ -37,7 +38,7 @@ class Supremum:
     def __str__(self) -> str:
         name = "gradient" if self.order == 1 else "Hessian"
         limit = "a lower bound, found by search" if self.upper is None else f"and at most {self.upper:.6g}"
-        noise = f"; the sampled population errs by about {self.population_error:.2g}" if self.population_error else ""
+        noise = f"; the population risk errs by about {self.population_error:.2g}" if self.population_error else ""
         return f"the supremum of the {name} gap is at least {self.value:.6g} ({limit}){noise}"
 
 
@@ -51,12 +52,15 @@ def sup_gap(
     restarts: int = 2,
     tolerance: float = 1e-10,
     rng: np.random.Generator | int = 0,
+    exhaustive: bool = False,
+    budget: int | None = None,
 ) -> Supremum:
     """A lower bound on sup ‖∇R̂ − ∇R‖ over the domain or, for order 2, on sup ‖∇²R̂ − ∇²R‖ in operator norm.
 
     Ascents start at all radii and from the largest rows of the data, and the losers are dropped as they go.
     `restarts` more rounds start near the leaders. The best stop when a step gains under `tolerance` of the gap.
     Derivatives are those of the surrounding space, also on a sphere.
+    With `exhaustive`, interval bounds on up to `budget` boxes add `upper`, within 1% of `value`, for order 1.
     """
     if order not in (1, 2):
         raise InputError(f"order is 1 for gradients or 2 for Hessians; got {order!r}")
@@ -68,6 +72,13 @@ def sup_gap(
     if not 1 <= starts <= MAX_STARTS or restarts < 0 or not tolerance > 0:
         raise InputError(f"starts must be 1 to {MAX_STARTS:,}, restarts 0 or more, and tolerance positive")
     search = partial(_search, domain, order, int(starts), restarts, tolerance)
+    if exhaustive:
+        if order != 1:
+            raise InputError("an exhaustive supremum is for the gradient gap, order=1")
+        ceiling, rng = Ceiling(sample_risk, population, domain, budget), np.random.default_rng(rng)
+        gap, error = search(sample_risk, population, rng), quadrature_error(population, domain.spread(rng, 2048))
+        upper = ceiling.over(gap, error)
+        return Supremum(gap.value, gap.location, order, upper, error)
     if isinstance(population, SampledPopulation):
         return _against_a_sample(search, sample_risk, population, np.random.default_rng(rng))
     gap = search(sample_risk, population, np.random.default_rng(rng))

@@ -7,11 +7,13 @@ import sympy
 from numpy.typing import ArrayLike
 
 from ermcheck.models.domains import Ball
+from ermcheck.models.empirical import Data
 from ermcheck.models.errors import InputError
 from ermcheck.models.families.features import Features, Law, numbers
 from ermcheck.models.families.links import normal_cdf, probit_mixture, sigmoid
 from ermcheck.models.losses import Loss, as_loss
 from ermcheck.models.model import Model
+from ermcheck.models.populations import Quadrature
 from ermcheck.models.risk import Array, Risk
 from ermcheck.models.samples import SampleRisk
 from ermcheck.models.vectors import theta, u, x, y
@@ -61,14 +63,19 @@ def _arcsine_law() -> Loss:
     E Φ(a)Φ(b) = ¼ + arcsin(cov(a, b)/√((1 + var a)(1 + var b)))/2π for centred normal a and b.
     """
     p, q, weight = sympy.symbols("p q weight", real=True)
-    scale = 1 / sympy.sqrt(p + theta @ theta)
-    square = sympy.asin(theta @ theta * scale / sympy.sqrt(q + theta @ theta))
-    cross = sympy.asin(theta @ x * scale / sympy.sqrt(q + x @ x))
+    # As arctangents, since an arcsine's argument comes so near 1 that interval bounds on it pass 1.
+    square = sympy.atan(theta @ theta / sympy.sqrt(p * q + (p + q) * (theta @ theta)))
+    cross = sympy.atan(theta @ x / sympy.sqrt((p + theta @ theta) * (q + x @ x) - (theta @ x) ** 2))
     return as_loss(sympy.Rational(1, 4) + weight * (square - 2 * cross) / (2 * sympy.pi), data=[x, p, q, weight])
 
 
 def _population(link: str, theta0: Array) -> Risk:
-    weights, variances = probit_mixture(8) if link == "logistic" else (np.ones(1), np.ones(1))
-    k = len(weights)
+    if link == "probit":
+        return SampleRisk(_arcsine_law(), (theta0[None], *np.ones((3, 1))))
+    return Quadrature(_arcsine_law(), partial(_pairs_of_probits, theta0), 8)
+
+
+def _pairs_of_probits(theta0: Array, k: int) -> Data:
+    weights, variances = probit_mixture(k)
     pairs = variances.repeat(k), np.tile(variances, k), k**2 * np.outer(weights, weights).ravel()
-    return SampleRisk(_arcsine_law(), (np.tile(theta0, (k**2, 1)), *pairs))
+    return np.tile(theta0, (k**2, 1)), *pairs

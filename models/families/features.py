@@ -26,13 +26,14 @@ class Features:
     def __init__(self, dimension: int, law: str | Law, covariance: ArrayLike | None) -> None:
         if not callable(law) and law not in LAWS:
             raise InputError(f"features is one of {', '.join(LAWS)} or a function (rng, shape) -> array; got {law!r}")
-        self.dimension, self.law, self.root = dimension, law, None
+        self.dimension, self.law = dimension, law
+        self.root: Array | None = None
         if covariance is not None:
             matrix = numbers(covariance, "covariance", 2)
             if matrix.shape != (dimension, dimension) or not np.allclose(matrix, matrix.T):
                 raise InputError(f"covariance must be a symmetric {dimension} × {dimension} matrix")
             try:
-                self.root = np.linalg.cholesky(matrix).T
+                self.root = np.linalg.cholesky(matrix).T.astype(float)
             except np.linalg.LinAlgError:
                 raise InputError("covariance must be positive definite") from None
 

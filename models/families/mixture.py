@@ -7,13 +7,14 @@ import sympy
 from numpy.typing import ArrayLike
 
 from ermcheck.models.domains import Ball
+from ermcheck.models.empirical import Data
 from ermcheck.models.errors import InputError
 from ermcheck.models.families.features import numbers
 from ermcheck.models.families.links import normal_cdf, probit_mixture
 from ermcheck.models.losses import Loss, as_loss
 from ermcheck.models.model import Model
+from ermcheck.models.populations import Quadrature
 from ermcheck.models.risk import Array, Risk
-from ermcheck.models.samples import SampleRisk
 from ermcheck.models.vectors import vectors, x
 
 a, b = vectors("a b")
@@ -60,7 +61,9 @@ def _expected_loss() -> Loss:
 
 
 def _population(centres: Array) -> Risk:
-    k = 20
+    return Quadrature(_expected_loss(), partial(_probits, centres), 20)
+
+
+def _probits(centres: Array, k: int) -> Data:
     weights, variances = probit_mixture(k)
-    rows = centres.repeat(k, axis=0), np.tile(variances, 2), k * np.tile(weights, 2)
-    return SampleRisk(_expected_loss(), rows)
+    return centres.repeat(k, axis=0), np.tile(variances, 2), k * np.tile(weights, 2)

@@ -8,16 +8,17 @@ import sympy
 from numpy.typing import ArrayLike
 
 from ermcheck.models.domains import Ball
+from ermcheck.models.empirical import Data
 from ermcheck.models.errors import InputError
 from ermcheck.models.families.features import Features, Law, numbers
 from ermcheck.models.losses import Loss, as_loss
 from ermcheck.models.model import Model
+from ermcheck.models.populations import Quadrature
 from ermcheck.models.risk import Array, Risk
-from ermcheck.models.samples import SampleRisk
 from ermcheck.models.vectors import theta, u, x, y
 
 # Mixtures of centred normal laws, as (weight, variance).
-NOISES = {"normal": [(1, 1)], "contaminated": [(0.9, 1), (0.1, 100)]}
+NOISES: dict[str, list[tuple[float, float]]] = {"normal": [(1, 1)], "contaminated": [(0.9, 1), (0.1, 100)]}
 
 
 class RobustRegression(Model):
@@ -80,7 +81,11 @@ _legendre = cache(np.polynomial.legendre.leggauss)
 
 
 def _population(cutoff: float, mixture: Array, theta0: Array) -> Risk:
-    nodes, weights = _legendre(16)
+    return Quadrature(_residual_density(), partial(_panels, cutoff, mixture, theta0), 16)
+
+
+def _panels(cutoff: float, mixture: Array, theta0: Array, count: int) -> Data:
+    nodes, weights = _legendre(count)
     panels = []
     for share, variance in mixture:
         # Panels halve toward 0 until the narrowest density, that of the noise alone, is resolved.
@@ -91,4 +96,4 @@ def _population(cutoff: float, mixture: Array, theta0: Array) -> Risk:
         weight = share * (widths * weights).ravel() * (1 - (t / cutoff) ** 2) ** 3 / np.sqrt(2 * np.pi)
         panels.append([t, np.full_like(t, variance), weight])
     t, noise, weight = np.concatenate(panels, axis=1)
-    return SampleRisk(_residual_density(), (np.tile(theta0, (len(t), 1)), t, noise, len(t) * weight))
+    return np.tile(theta0, (len(t), 1)), t, noise, len(t) * weight
