@@ -89,7 +89,7 @@ class CallableRisk(EmpiricalRisk):
             losses = self.loss.value(*map(sys.modules["torch"].tensor, trial))
         if tuple(np.shape(losses)) != (len(trial[1]),):
             raise InputError(
-                f"a loss function returns one number for each row; {len(trial[1])} rows gave shape {tuple(np.shape(losses))}"
+                f"a loss gives one number for each row; {len(trial[1])} rows gave shape {tuple(np.shape(losses))}"
             )
         package = type(losses).__module__
         return "jax" if package.startswith("jax") else "torch" if package.startswith("torch") else "numpy"

@@ -12,7 +12,7 @@ from ermcheck.models.errors import InputError
 from ermcheck.models.risk import Array, Risk
 
 LONGEST_STEP = 0.7
-TINY = 1e-300
+TINY = 1e-100  # its reciprocal can be squared
 
 
 class Gap:
@@ -67,12 +67,10 @@ class Ascent:
             np.copyto(kept, new, where=rose)
         factor = np.where(rose, 2, 0.5)
         self.trust = np.minimum(self.trust * factor, 1)
-        curvature = _dot(moves, changes)
-        concave = curvature > TINY
+        curvature, bends = _dot(moves, changes), _dot(changes, changes)
+        concave = curvature > 1e-12 * np.sqrt(bends) + TINY
         inverse = concave / np.maximum(curvature, TINY)
-        self.scales = np.where(concave, curvature / (_dot(changes, changes) + TINY), self.scales * factor).clip(
-            0, 1e100
-        )
+        self.scales = np.minimum(np.where(concave, curvature / (bends + TINY**2), self.scales * factor), 1 / TINY)
         share = inverse * _dot(moves, self.slopes)
         scaled = self.scales * (self.slopes - share * changes)
         self.directions = scaled + (share - inverse * _dot(changes, scaled)) * moves
@@ -103,7 +101,7 @@ class Ascent:
         points, vectors = self.domain.project(states[:, :d] * lengths), states[:, d:] / _norms(states[:, d:])
         lower, higher = self.gap.products(points, vectors)
         heights = _dot(lower, vectors)
-        probe = 1e-6 * self.signs * lengths / (_norms(higher) + 1e-150)
+        probe = 1e-6 * self.signs * lengths / (_norms(higher) + TINY)
         feasible = (self.domain.project(points + probe * higher) - points) * (lengths / probe)
         slopes = self.signs * np.concatenate([feasible, self.gap.order * (lower - heights * vectors)], axis=1)
         return np.concatenate([points / lengths, vectors], axis=1), self.signs * heights, slopes

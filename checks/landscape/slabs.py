@@ -34,7 +34,7 @@ def slab_starts(
     y = risk.arrays[1].reshape(risk.size, -1)[rows, :1] if len(risk.arrays) > 1 else 0 * sizes
     indices = np.sort(np.hstack([OFFSETS + 0 * y, 1.3 * OFFSETS + y]), axis=1)
     bases = domain.spread(rng, len(rows))
-    along = indices / sizes - np.vecdot(bases, directions, keepdims=True)
+    along = indices / sizes - np.vecdot(bases, directions)[:, None]
     points = domain.project(bases[:, None] + along[:, :, None] * directions[:, None])
     profile = risk.take(rows.repeat(indices.shape[1])).example_values(points.reshape(-1, d)).reshape(indices.shape)
     for _ in range(order):

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
+from typing import TypeAlias
 
 from llvmlite import ir
 from numba.core import cgutils
 
 from ermcheck.models.kernels.lanes import DOUBLE, INTEGER, Lanes, call, splat
 
-Count = ir.Value | int
+Count: TypeAlias = ir.Value | int
 
 
 class Addressing:

@@ -44,7 +44,7 @@ _SIGNATURE = types.void(
 
 def compiled(kernel: "Kernel") -> Callable[..., None] | None:
     """The fused loop, which checks none of its arguments; None if a function has no vector form."""
-    if numba.config.DISABLE_JIT:
+    if getattr(numba.config, "DISABLE_JIT", False):
         return None
     key, size = _fingerprint(kernel)
     path = Path(os.environ.get("ERMCHECK_CACHE") or platformdirs.user_cache_dir("ermcheck")) / "kernels" / key
@@ -77,7 +77,8 @@ def _compile(kernel: "Kernel", key: str, interleave: int) -> CompileResult:
 
     # Kernels compiled by different processes meet in one symbol table.
     fused.__qualname__ = f"fused_{key}"
-    dispatcher = numba.njit(_SIGNATURE, nogil=True, no_cfunc_wrapper=True, _nrt=False)(fused)
+    options: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": False}
+    dispatcher = numba.njit(_SIGNATURE, **options)(fused)
     return dispatcher.overloads[_SIGNATURE.args]
 
 
@@ -107,7 +108,7 @@ def _checksum(path: Path, payload: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + payload).digest()
 
 
-def _load(path: Path) -> CompileResult | None:
+def _load(path: Path) -> Any:
     with suppress(Exception):
         content = path.read_bytes()
         if content[:32] == _checksum(path, content[32:]):

@@ -108,7 +108,8 @@ def _fit(function: Callable, degree: int, radius: float) -> Sequence[float]:
 
 
 def _exp_tail(r: np.ndarray) -> np.ndarray:
-    return sum(r**k / math.factorial(k + 2) for k in range(20, -1, -1))
+    """(exp(r) − 1 − r)/r², with no cancellation."""
+    return np.polyval([1 / math.factorial(k) for k in range(22, 1, -1)], r)
 
 
 def _exp_parts(t: Lanes) -> tuple[Lanes, Lanes]:

@@ -56,6 +56,11 @@ def _exponents(total: Expr) -> list[Expr]:
 
 
 def _product(factors: tuple[Expr, ...]) -> Expr:
+    if any(f.is_Pow and f.exp.is_negative and _exponents(f.base) for f in factors):
+        # Each term of a numerator such as exp(u) − exp(−u) meets the denominator on its own.
+        for k, factor in enumerate(factors):
+            if factor.is_Add and any(isinstance(f, exp) for term in factor.args for f in sympy.Mul.make_args(term)):
+                return sympy.Add(*(stabilise(sympy.Mul(term, *factors[:k], *factors[k + 1 :])) for term in factor.args))
     exponent = sympy.Add(*(stabilise(factor.exp) for factor in factors if isinstance(factor, exp)))
     rest = []
     for factor in factors:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import sympy
 
 from ermcheck.checks.landscape.suprema import sup_gap
 from ermcheck.models import populations
@@ -66,6 +67,16 @@ def test_the_slab_of_the_largest_cauchy_row_is_found(seed):
     steepest = np.exp(-0.5) / np.sqrt(2)  # of Welsch's loss
     largest_term = steepest * np.linalg.norm(risk.features, axis=1).max() / risk.size
     assert sup_gap(risk, model.population, model.domain, starts=32).value > 0.9 * largest_term
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e12])
+def test_a_constant_gap_and_a_zero_gap_are_found_at_any_scale(scale):
+    w, y, z = sympy.symbols("w y z")
+    well = (w**2 - 1) ** 2
+    model = Model(y * (well + z * w), lambda rng, n: rng.random((n, 2)), Box(-2, 2), parameters=[w], data=[z, y])
+    tilted, level = (model.empirical(([tilt], [scale])) for tilt in (0.3, 0.0))
+    assert sup_gap(tilted, level, model.domain).value == pytest.approx(0.3 * scale, rel=1e-9, abs=0)
+    assert sup_gap(tilted, level, model.domain, order=2).value == 0
 
 
 def test_a_sampled_population_grows_until_it_agrees_with_the_closed_form():

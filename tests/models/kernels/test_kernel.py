@@ -19,6 +19,7 @@ from ermcheck.models.vectors import u, y
 LOSSES = {
     "sigmoid": (y - sigmoid(u)) ** 2,
     "sigmoid as a ratio": (y - exp(u) / (1 + exp(u))) ** 2,
+    "tanh as a ratio": y * (exp(u) - exp(-u)) / (exp(u) + exp(-u)),
     "probit": (y - normal_cdf(u)) ** 2,
     "tukey": tukey_loss(),
     "cross-entropy": -y * log(sigmoid(u)) - (1 - y) * log(1 - sigmoid(u)),
