@@ -45,7 +45,11 @@ def _uniform_convergence(name: str, order: int) -> Claim:
         return _gap(FAMILIES[name](norm * np.eye(d)[0], radius=radius), rng, n, order)
 
     gap.__name__ = gap.__qualname__ = f"{name}_{derivative.lower()}_gap"
-    # At one dimension a small error in the exponent shows after few replicates.
+    # Each twin is tried along the one line where it is most wrong, which takes a tenth of the replicates.
+    @rate("sqrt(log(n)/n)", n=(60, 800), replicates=256, statement="The same without d, along n = 10d.")
+    def no_d(rng: np.random.Generator, n: int) -> float:
+        return gap(rng, n, d=n // 10, radius=9.0, norm=3.0)
+
     faster = rate("sqrt(d)/n**(2/3)", n=(200, 6400), d=20, radius=9.0, norm=3.0, replicates=256)(gap)
     return rate(
         "sqrt(d*log(n)/n)",
@@ -57,7 +61,7 @@ def _uniform_convergence(name: str, order: int) -> Claim:
         replicates=256,
         statement=f"Over a ball, the sample {derivative} is uniformly within O(√(d log n / n)) of the population's.",
         source=f"{SOURCE}({part})",
-        twins={"no_d": "sqrt(log(n)/n)", "faster": faster},
+        twins={"no_d": no_d, "faster": faster},
         paper={"n": (20, 50_000), "d": (2, 140)},
     )(gap)
 
