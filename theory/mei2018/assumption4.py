@@ -15,7 +15,8 @@ def t_star(name: str, features: str, d: int, seed: int) -> tuple[float, float]:
 bounded = sampled(
     name=MODELS,
     features="uniform",
-    statement="With features uniform on ±√3, T* is at most √3 sup|∂ℓ/∂u|. Normal features of the same variance break it.",
+    statement="With features uniform on ±√3, T* is at most √3 sup|∂ℓ/∂u|. Normal features of the same variance break "
+    "it.",
     source=f"{PAPER}, Assumption 4 and Lemma 11",
     twins={"gaussian": sampled(name=MODELS, features="gaussian")(t_star)},
 )(t_star)

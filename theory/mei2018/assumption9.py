@@ -37,8 +37,8 @@ printed = forall(
     h=(1e-6, 1e-2),
     examples=40,
     expect="refuted",
-    statement="Part (a) asks for a twice differentiable ψ, and Tukey's loss is the paper's example. Its ψ′ has a corner "
-    "at ±t₀: the difference quotients on the two sides stay 48/t₀³ apart as the step h shrinks.",
+    statement="Part (a) asks for a twice differentiable ψ, and Tukey's loss is the paper's example. Its ψ′ has a "
+    "corner at ±t₀: the difference quotients on the two sides stay 48/t₀³ apart as the step h shrinks.",
     source=f"{SOURCE}(a)",
 )(slopes_at_the_cutoff)
 

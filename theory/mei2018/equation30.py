@@ -20,8 +20,8 @@ points = partial(forall, "==", d=(1, 6), seed=SEEDS, examples=40, source=f"{PAPE
 printed = points(
     shift=0,
     expect="refuted",
-    statement="As printed, the loss adds the two densities without their weights ½, so it is not the mixture's negative "
-    "log-likelihood.",
+    statement="As printed, the loss adds the two densities without their weights ½, so it is not the mixture's "
+    "negative log-likelihood.",
 )(likelihood)
 
 corrected = points(

@@ -66,8 +66,8 @@ c = {
         d=(1, 100),
         examples=16,
         expect="refuted",
-        statement="The lemma calls ‖X‖² 4τ²-sub-exponential in every dimension. For a standard normal X its ψ₁ norm, as "
-        "Definition 3 has it, grows like √d and passes 4 at d = 13. The proof shows only Equation 38, and the paper "
+        statement="The lemma calls ‖X‖² 4τ²-sub-exponential in every dimension. For a standard normal X its ψ₁ norm, "
+        "as Definition 3 has it, grows like √d and passes 4 at d = 13. The proof shows only Equation 38, and the paper "
         "applies the sub-exponential form in one dimension, where it holds.",
         source=f"{SOURCE}(c)",
     )(norm_of_the_square),

@@ -98,17 +98,17 @@ def margins(keys: str, d: int, seed: int) -> tuple[Array, float]:
 
 c = anywhere(
     keys="minima saddle inverse_curvature",
-    statement="Within ε₀ = 0.4 of a minimum the Hessian is at least κ₀ > 0; within ε₀ of the saddle it has an eigenvalue "
-    "under −κ₀; on the ball it is bounded. The constants of d = 3, halved, serve in every dimension. The saddle's other "
-    "eigenvalues are not all that far from zero.",
+    statement="Within ε₀ = 0.4 of a minimum the Hessian is at least κ₀ > 0; within ε₀ of the saddle it has an "
+    "eigenvalue under −κ₀; on the ball it is bounded. The constants of d = 3, halved, serve in every dimension. The "
+    "saddle's other eigenvalues are not all that far from zero.",
     source=f"{SOURCE}(c)",
     twins={"strongly_morse": anywhere(keys="morse")(margins)},
 )(margins)
 
 d = anywhere(
     keys="slope inverse_slope",
-    statement="On the ball the gradient is bounded, and beyond ε₀/2 of the three critical points it is at least L₀ > 0. "
-    "The constants of d = 3, halved, serve in every dimension.",
+    statement="On the ball the gradient is bounded, and beyond ε₀/2 of the three critical points it is at least L₀ > "
+    "0. The constants of d = 3, halved, serve in every dimension.",
     source=f"{SOURCE}(d)",
     twins={"no_saddle": anywhere(keys="no_saddle_slope")(margins)},
 )(margins)
@@ -130,6 +130,7 @@ printed = separations(
 
 corrected = separations(
     place=1,
-    statement="Centres at ±De₁ have the separation parameter D. No result changes: each constant is some function of D.",
+    statement="Centres at ±De₁ have the separation parameter D. No result changes: each constant is some function of "
+    "D.",
     twins={"twice": separations(place=2)(separation)},
 )(separation)

@@ -1,4 +1,7 @@
-"""The mixture's Hessian at its saddle, which the proof of Lemma 17 uses to bound H. The centres are ±θ₀."""
+"""The mixture's Hessian at its saddle, which the proof of Lemma 17 uses to bound H. The centres are ±θ₀.
+
+The lemma itself carries Lemma 16 to the sample risk, and Theorem 8 checks its conclusions.
+"""
 
 from functools import partial
 
@@ -21,13 +24,13 @@ directions = partial(forall, "==", d=(1, 8), seed=SEEDS, examples=40, source=f"{
 printed = directions(
     weight=0,
     expect="refuted",
-    statement="The proof gives ⟨v, ∇²R(0)v⟩ = ½ − ¼⟨θ₀, v₁ − v₂⟩² for unit v. That drops a term, and so gives ½ for the "
-    "d − 1 eigenvalues that are 0.",
+    statement="The proof gives ⟨v, ∇²R(0)v⟩ = ½ − ¼⟨θ₀, v₁ − v₂⟩² for unit v. That drops a term, and so gives ½ for "
+    "the d − 1 eigenvalues that are 0.",
 )(saddle_form)
 
 corrected = directions(
     weight=1 / 4,
-    statement="For unit v, ⟨v, ∇²R(0)v⟩ = ½ − ¼⟨θ₀, v₁ − v₂⟩² − ¼‖v₁ − v₂‖², to seven decimals. So H is still O(1 + D²), "
-    "and the lemma stands.",
+    statement="For unit v, ⟨v, ∇²R(0)v⟩ = ½ − ¼⟨θ₀, v₁ − v₂⟩² − ¼‖v₁ − v₂‖², to seven decimals. So H is still O(1 + "
+    "D²), and the lemma stands.",
     twins={"half_the_term": directions(weight=1 / 8)(saddle_form)},
 )(saddle_form)

@@ -12,7 +12,7 @@ from ermcheck.theory.mei2018.settings import PAPER, SEEDS
 
 
 def cover(d: int, epsilon: float, rng: np.random.Generator) -> Array:
-    """A shifted grid whose cells have radius ε. Projecting it onto the ball moves it no further from any point there."""
+    """A shifted grid whose cells have radius ε. Projected onto the ball, it still covers the ball."""
     spacing = 2 * epsilon / np.sqrt(d)
     ticks = np.arange(-1 - spacing, 1 + spacing, spacing)
     points = np.array(list(itertools.product(ticks, repeat=d))) + rng.uniform(0, spacing, d)

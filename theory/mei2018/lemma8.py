@@ -57,15 +57,16 @@ def population_landscape(name: str, lemma: int) -> tuple[Claim, Claim]:
     anywhere = partial(forall, ">=", name=name, d=(2, 40), seed=SEEDS, examples=16)
     curvature = anywhere(
         keys="least_curvature inverse_curvature",
-        statement=f"For {NAMES[name]}, the population Hessian is at least κ₀ > 0 within ε₀ of θ₀, and is bounded on the "
-        "ball. The constants of d = 3 serve in every dimension. The risk is not convex on the whole ball.",
+        statement=f"For {NAMES[name]}, the population Hessian is at least κ₀ > 0 within ε₀ of θ₀, and is bounded on "
+        "the ball. The constants of d = 3 serve in every dimension. The risk is not convex on the whole ball.",
         source=f"{PAPER}, Lemma {lemma}(b)",
         twins={"convex": anywhere(keys="curvature_anywhere")(margins)},
     )(margins)
     slope = anywhere(
         keys="least_slope inverse_slope inward_slope",
-        statement=f"For {NAMES[name]}, ⟨θ − θ₀, ∇R(θ)⟩ ≥ T₀‖θ − θ₀‖² on the ball, so θ₀ is the only critical point. The "
-        "gradient is bounded, and at least L₀ > 0 beyond ε₀ of θ₀. The constants of d = 3 serve in every dimension.",
+        statement=f"For {NAMES[name]}, ⟨θ − θ₀, ∇R(θ)⟩ ≥ T₀‖θ − θ₀‖² on the ball, so θ₀ is the only critical point. "
+        "The gradient is bounded, and at least L₀ > 0 beyond ε₀ of θ₀. The constants of d = 3 serve in every "
+        "dimension.",
         source=f"{PAPER}, Lemma {lemma}(a) and (c)",
         twins={"steep_everywhere": anywhere(keys="slope_anywhere")(margins)},
     )(margins)

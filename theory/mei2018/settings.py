@@ -28,7 +28,7 @@ FAMILIES: dict[str, Callable[..., Classification | RobustRegression]] = {
 NAMES = {"logistic": "classification with the logistic link", "tukey": "regression with Tukey's loss"}
 
 likely = partial(bound, "0.9", ">=")
-usually = partial(bound, "0.75", ">=", replicates=32)
+usually = partial(bound, "0.75", ">=", replicates=48)
 
 
 def single_index(name: str, d: int, norm: float = 1, s: int = 1, **options: Any) -> Classification | RobustRegression:

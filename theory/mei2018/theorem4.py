@@ -99,8 +99,8 @@ def fast_descent(name: str, theorem: int) -> dict[str, Claim]:
             eps=1e-4,
             output="scaled",
             replicates=64,
-            statement=f"In {NAMES[name]}, each factor e in the distance takes at most 2/(hκ) steps of size h, whatever n "
-            "and d are. Here κ is the population's least curvature at θ₀, and the proof keeps half of it.",
+            statement=f"In {NAMES[name]}, each factor e in the distance takes at most 2/(hκ) steps of size h, whatever "
+            "n and d are. Here κ is the population's least curvature at θ₀, and the proof keeps half of it.",
             source=source,
             twins={"falls_with_n": "2*400/n"},
             paper={"n": [400, 3200, 12_800], "d": [4, 24, 80]},
@@ -126,8 +126,8 @@ def small_error(name: str, theorem: int) -> dict[str, Claim]:
         )(error),
         "constant": equal(
             output="sandwich",
-            statement=f"In {NAMES[name]}, n E‖θ̂ − θ₀‖² is the trace of the sandwich H⁻¹VH⁻¹, to 15%. It grows like d, and the "
-            "theorem's log n does not show. The inverse Hessian alone gives the wrong constant.",
+            statement=f"In {NAMES[name]}, n E‖θ̂ − θ₀‖² is the trace of the sandwich H⁻¹VH⁻¹, to 15%. It grows like d, "
+            "and the theorem's log n does not show. The inverse Hessian alone gives the wrong constant.",
             source=source,
             twins={"inverse_hessian": equal(output="inverse_hessian")(error)},
         )(error),

@@ -14,7 +14,7 @@ import numpy as np
 from ermcheck.checks.claims.claim import Claim
 from ermcheck.checks.claims.constructors import bound, rate
 from ermcheck.theory.mei2018.fits import moments, penalty, stationary_points
-from ermcheck.theory.mei2018.settings import NAMES, PAPER, sample_risk, single_index, usually
+from ermcheck.theory.mei2018.settings import NAMES, PAPER, single_index, usually
 
 
 def sparse_fit(rng: np.random.Generator, name: str, n: int, d: int, s: int, repeated: bool = False) -> dict[str, float]:
@@ -56,8 +56,8 @@ def small_error(name: str, theorem: int) -> dict[str, Claim]:
             s=[1, 8],
             where="n >= 15*s*log(d)",
             replicates=16,
-            statement=f"{lead} 2λ√s/κ of θ₀, the lasso's bound, where κ is the least curvature at θ₀. This holds with d "
-            "above n.",
+            statement=f"{lead} 2λ√s/κ of θ₀, the lasso's bound, where κ is the least curvature at θ₀. This holds with "
+            "d above n.",
             source=source,
             twins={"no_s": within(f"{constant}*sqrt(log(d)/n)", n=3000, d=50, s=16)(sparse_fit)},
             paper={"n": [200, 800, 1600], "d": [50, 400, 3000, 10_000]},

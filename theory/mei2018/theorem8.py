@@ -94,8 +94,8 @@ b = likely(
     method="trust-exact",
     n=500,
     d=[1, 5],
-    statement="SciPy's exact trust-region method reaches one of the two minima from starts all over the ball, even from "
-    "equal centres, where gradient descent goes to the saddle.",
+    statement="SciPy's exact trust-region method reaches one of the two minima from starts all over the ball, even "
+    "from equal centres, where gradient descent goes to the saddle.",
     source=f"{SOURCE}(b) and Lemma 18",
     twins={"gradient_descent": likely(method="gradient", n=500, d=5)(reaches_a_minimum)},
 )(reaches_a_minimum)
@@ -116,8 +116,8 @@ c = {
     )(error),
     "constant": equal(
         output="scaled",
-        statement="n E‖θ̂₊ − θ₊‖² is the trace of the inverse Fisher information, to 10%, and so grows like d. It is more "
-        "than the 4d that known labels would give.",
+        statement="n E‖θ̂₊ − θ₊‖² is the trace of the inverse Fisher information, to 10%, and so grows like d. It is "
+        "more than the 4d that known labels would give.",
         source=f"{SOURCE}(c)",
         twins={"known_labels": equal(output="labelled", d=2)(error)},
     )(error),

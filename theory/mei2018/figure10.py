@@ -1,0 +1,60 @@
+"""Figure 10: classification of the Australian credit data, standardised, with no intercept."""
+
+from functools import cache, partial
+
+import numpy as np
+
+from ermcheck.checks.claims.constructors import forall
+from ermcheck.checks.figures import Figure
+from ermcheck.checks.landscape.minima import local_minima
+from ermcheck.models.datasets import AUSTRALIAN, Dataset
+from ermcheck.models.domains import Ball
+from ermcheck.models.empirical import EmpiricalRisk
+from ermcheck.theory.mei2018.settings import PAPER, SEEDS, single_index
+from ermcheck.theory.mei2018.traces import EXPONENTIAL, SPREAD, Trace, curve, normal_starts, trace
+
+SOURCE = f"{PAPER}, Figure 10"
+
+
+def real_risk(dataset: Dataset) -> tuple[EmpiricalRisk, Ball]:
+    table = dataset.load().standardised()
+    d = table.x.shape[1]
+    return single_index("logistic", d).empirical((table.x, table.y)), Ball(d, 10)
+
+
+@cache
+def spreads(seed: int) -> Trace:
+    risk, ball = real_risk(AUSTRALIAN)
+    return trace(risk, ball, normal_starts(np.random.default_rng(seed), 4, ball.dimension), 40_000)
+
+
+def shape(seed: int, kind: str) -> tuple[float, float]:
+    return spreads(seed)[kind], 1
+
+
+def picture(rng: np.random.Generator) -> Figure:
+    curves = [curve("four starts", spreads(int(rng.integers(2**32))))]
+    return Figure("Figure 10: Australian credit", "steps", SPREAD, curves, log_y=True, caption=AUSTRALIAN.credit)
+
+
+def minima(seed: int) -> tuple[float, float]:
+    risk, ball = real_risk(AUSTRALIAN)
+    return len(local_minima(risk, ball, starts=ball.boundary.sample(np.random.default_rng(seed), 1000))), 1
+
+
+any_starts = partial(forall, "==", seed=SEEDS, examples=2, source=SOURCE)
+
+spread = any_starts(
+    kind="exponential",
+    statement=f"On the Australian credit data, the spread of starts from N(0, I/d) falls exponentially: {EXPONENTIAL}. "
+    "The text omits the step and the radius; we chose 1 and 10.",
+    twins={"faster_than_exponential": any_starts(kind="faster")(shape)},
+    figure=picture,
+)(shape)
+
+unique = any_starts(
+    examples=8,
+    expect="refuted",
+    statement="The paper reads the figure as suggesting a unique local minimum. On a ball of radius 10, which is our "
+    "choice, there are others on the boundary. Small starts do not meet them, and few on the boundary do.",
+)(minima)

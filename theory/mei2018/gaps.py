@@ -1,0 +1,75 @@
+"""The suprema of Theorem 1 beyond its two main models, and as τ, r and δ vary."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from scipy.linalg import toeplitz
+
+from ermcheck.checks.landscape.suprema import sup_gap
+from ermcheck.models.families.features import LAWS
+from ermcheck.models.families.spectral import RankOne
+from ermcheck.models.model import Model
+from ermcheck.models.populations import SampledPopulation
+from ermcheck.theory.mei2018.settings import mixture, sample_risk, single_index
+
+CORRELATED = toeplitz(0.8 ** np.arange(3))
+
+CASES: dict[str, tuple[str, Callable[[], Model]]] = {
+    "probit": ("classification with the probit link", lambda: single_index("probit", 3)),
+    "contaminated": ("Tukey regression with outliers", lambda: single_index("tukey", 3, noise="contaminated")),
+    "mixture": ("the mixture in the plane", lambda: mixture(2)),
+    "rank_one": ("the rank-one model", lambda: RankOne([3, 2, 1], radius=2.5)),
+    "correlated": (
+        "logistic classification whose neighbouring features have correlation 0.8",
+        lambda: single_index("logistic", 3, covariance=CORRELATED),
+    ),
+    "uniform": (
+        "logistic classification with uniform features",
+        lambda: single_index("logistic", 3, features="uniform"),
+    ),
+    "signs": ("Tukey regression with ±1 features", lambda: single_index("tukey", 3, features="rademacher")),
+}
+
+
+@cache
+def case(name: str) -> Model:
+    return CASES[name][1]()
+
+
+def largest_gap(model: Model, rng: np.random.Generator, n: int, order: int, starts: int = 24) -> float:
+    """Without a closed form, a second sample stands in for the population. That at most doubles the mean."""
+    other = sample_risk(model, rng, n) if isinstance(model.population, SampledPopulation) else model.population
+    risk = sample_risk(model, rng, n)
+    return sup_gap(risk, other, model.domain, order, starts=starts, restarts=0, tolerance=1e-2, rng=rng).value
+
+
+def gap_in_case(rng: np.random.Generator, name: str, n: int, order: int) -> float:
+    return largest_gap(case(name), rng, n, order)
+
+
+def gap_on_a_ball(rng: np.random.Generator, name: str, r: float) -> float:
+    model = RankOne([2, 1], radius=r) if name == "rank_one" else single_index(name, 2, radius=r)
+    return largest_gap(model, rng, 100, order=1, starts=128)
+
+
+def gap_on_a_line(rng: np.random.Generator, n: int) -> float:
+    return largest_gap(single_index("logistic", 1), rng, n, order=1)
+
+
+def rescaling(tau: float, order: int, seed: int, power: int) -> tuple[float, float]:
+    """How far from τ^power the gap's growth is, when the features are stretched by τ and the ball shrinks by τ."""
+
+    def gap(scale: float) -> float:
+        model = single_index("logistic", 2, 1 / scale, covariance=scale**2 * np.eye(2), radius=3 / scale)
+        return sup_gap(sample_risk(model, seed, 200), model.population, model.domain, order, rng=seed).value
+
+    return abs(gap(tau) / gap(1) / tau ** (order + power) - 1), 0.05
+
+
+def rare_gap(rng: np.random.Generator, features: str, delta: float) -> float:
+    """The largest of 1/δ gradient gaps, which stands for the 1 − δ quantile. For rank one on the unit ball, ‖S − Σ‖."""
+    shape = round(1 / delta) * 20, 2
+    x = rng.standard_t(3, shape) / np.sqrt(3) if features == "student" else LAWS[features](rng, shape)
+    samples = x.reshape(-1, 20, 2)
+    return float(np.abs(np.linalg.eigvalsh(samples.mT @ samples / 20 - np.eye(2))).max())
