@@ -10,6 +10,8 @@ import numpy as np
 import sympy as sp
 
 from ermcheck.models.errors import InputError
+from ermcheck.models.jumps import refuse_jumps
+from ermcheck.models.losses import as_loss
 from ermcheck.models.risk import Array, Risk
 
 Symbols = tuple[sp.Symbol, ...]
@@ -26,7 +28,8 @@ class SymbolicRisk(Risk):
         self.variables: Symbols = tuple(sp.Symbol(name, real=True) for name in names)
         self.dimension = len(names)
         self.expression = _in_terms_of(self.variables, expression)
-        _refuse_jumps(self.expression, self.variables)
+        if self.expression.free_symbols:
+            refuse_jumps(as_loss(self.expression, self.variables, data=[]), lambda: np.empty((1, 0)))
 
     def __repr__(self) -> str:
         return f"SymbolicRisk({self.expression}, {list(self.variables)})"
@@ -97,26 +100,3 @@ def _compiled(expression: sp.Expr, variables: Symbols, order: int, library: str)
     """Compiled functions do not pickle, so they live here, once in each process, and not on the risk."""
     entries = [_derivative(expression, tuple(sorted(along, key=str))) for along in product(variables, repeat=order)]
     return sp.lambdify(variables, entries, modules=library, cse=True, dummify=True)
-
-
-def _refuse_jumps(expression: sp.Expr, variables: Symbols) -> None:
-    """A jump differentiates to zero without complaint. Bisect across each switch, and compare the two sides."""
-    if steps := expression.atoms(sp.floor, sp.ceiling, sp.frac, sp.Mod):
-        raise InputError(f"the expression has jumps, from {min(steps, key=str)}")
-    switches = [relation.lhs - relation.rhs for relation in expression.atoms(sp.core.relational.Relational)]
-    switches += [step.args[0] for step in expression.atoms(sp.sign, sp.Heaviside)]
-    rng = np.random.default_rng(0)
-    for switch in switches:
-        side, value = (sp.lambdify(variables, function, modules="scipy") for function in (switch, expression))
-        near, far = rng.standard_normal((2, len(variables), 256)) * np.geomspace(1e-2, 1e3, 256)
-        with np.errstate(all="ignore"):
-            crosses = side(*near) * side(*far) < 0
-            margin = 1e-14 * (far - near)  # the switch itself may belong to either side
-            for _ in range(60):
-                middle = (near + far) / 2
-                same = (side(*middle) > 0) == (side(*near) > 0)
-                near, far = np.where(same, middle, near), np.where(same, far, middle)
-            before, after = value(*(near - margin)), value(*(far + margin))
-            jumps = crosses & (np.abs(before - after) > 1e-5 * (1 + np.abs(before)))
-        if jumps.any():
-            raise InputError(f"the expression jumps where {switch} = 0, so it has no derivative there")

@@ -14,6 +14,7 @@ from ermcheck.models.risk import Array, Risk
 
 BLOCK = 2048  # rows that move together; this bounds the memory
 MAX_SWEEPS = 40
+ACCURACY = 5e-10  # of the deleted example's loss
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ class Chord:
         # A start off the minimum itself lets the iteration leave a point that a deletion has made unstable.
         jitter = np.random.default_rng(0).standard_normal((2, d)) * 1e-7 * self.length
         points = move(self.surface, self.minimum, steps + jitter[0])
-        tolerances = np.clip(1e-7 * lengths, 1e-12 * self.length, 3e-11 * self.length)
+        slopes = np.maximum(self.deletions.n * np.linalg.norm(self.pulls, axis=1), 1e-100)
+        tolerances = np.minimum(1e-6 * lengths, ACCURACY / slopes).clip(1e-12 * self.length, 1e-9 * self.length)
         values, converged, extrapolated = np.empty(count), np.zeros(count, dtype=bool), np.zeros(count, dtype=bool)
         cubic = None
         if count > max(2 * BLOCK, 4 * d**2):
@@ -119,7 +121,7 @@ class Chord:
             lengths, slopes = np.sqrt(np.vecdot(steps, steps)), np.sqrt(np.vecdot(residuals, residuals))
             sane = lengths < np.minimum(0.9 * previous, self.domain.extent)
             # The steps shrink geometrically, so what is left after this one is about its length times their ratio.
-            left = lengths * np.where(np.isfinite(previous), np.minimum(4 * lengths / previous, 1), 1)
+            left = lengths * np.where(np.isfinite(previous), np.minimum(2 * lengths / previous, 1), 1)
             # A residual that the step does not answer points off a wall that the minimum pressed on.
             answered = slopes <= 2 * self.stiffest * lengths + self.noise
             done = (slopes <= self.noise) | ((left <= tolerances[rows]) & answered)

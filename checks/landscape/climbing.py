@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ermcheck.checks.landscape.tally import move
+from ermcheck.checks.landscape.tally import batches, move
 from ermcheck.models.domains import Domain
 from ermcheck.models.risk import Array
 
@@ -21,14 +21,17 @@ def lowest(
     """
     d, tries = domain.dimension, 8
 
+    def scored(points: Array) -> Array:
+        return np.nan_to_num(np.concatenate([score(batch) for batch in batches(points)]), nan=np.inf, posinf=np.inf)
+
     def best_around(centres: Array, lengths: Array) -> tuple[Array, Array]:
         steps = rng.standard_normal((*lengths.shape, d)) * lengths[:, :, None] / np.sqrt(d)
         trials = move(domain, centres.repeat(lengths.shape[1], axis=0), steps.reshape(-1, d))
-        scores = np.nan_to_num(score(trials), nan=np.inf, posinf=np.inf).reshape(lengths.shape)
+        scores = scored(trials).reshape(lengths.shape)
         return trials.reshape(steps.shape)[np.arange(len(centres)), scores.argmin(axis=1)], scores.min(axis=1)
 
     cover = np.vstack([domain.spread(rng, 48 * effort), domain.sample(rng, 48 * effort)])
-    scores = score(cover)
+    scores = scored(cover)
     best = np.argsort(scores)[:effort]
     points, scores = cover[best], scores[best]
     if near is not None and len(near):

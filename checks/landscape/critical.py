@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
+from ermcheck.checks.exhaustive.census import exhaustive_census
 from ermcheck.checks.landscape.census import Census, CriticalPoint
 from ermcheck.checks.landscape.lagrangian import Frame, on_boundary
-from ermcheck.checks.landscape.tally import CONVERGED, Tally, distinct, gradient_noise, move
+from ermcheck.checks.landscape.tally import CONVERGED, Tally, batches, distinct, gradient_noise, move
 from ermcheck.models.domains import Domain, Manifold
 from ermcheck.models.risk import Array, Risk
 
@@ -17,22 +18,39 @@ MAX_STEPS = 100
 
 
 def critical_points(
-    risk: Risk, domain: Domain, *, starts: int | ArrayLike | None = None, seed: int | np.random.Generator = 0
+    risk: Risk,
+    domain: Domain,
+    *,
+    starts: int | ArrayLike | None = None,
+    seed: int | np.random.Generator = 0,
+    exhaustive: bool = False,
+    budget: int | None = None,
 ) -> Census:
     """The minima, saddles and maxima inside a ball or box, or on a manifold. A search, so a lower bound.
 
-    Newton's method runs from `starts` (a count, or points), and then from between the points that it found.
-    The starts are doubled while some point has been reached only once or twice.
+    Newton's method runs from `starts` random points, and then from between the points that it found. The starts are
+    doubled while some point has been reached only once or twice. If `starts` holds points, it runs from those alone.
+    With `exhaustive`, interval bounds on up to `budget` boxes replace the search, and can prove the list `complete`.
     """
+    if exhaustive:
+        return exhaustive_census(risk, domain, minima=False, budget=budget)
     search = Tally(risk, domain, np.random.default_rng(seed), minima=False)
     fresh = search.draw(64 * 2 ** min(domain.dimension, 3) if starts is None else starts)
     count, between = len(fresh), fresh[:0]
+    if np.iterable(starts):
+        search.starts = count
+        for batch in batches(fresh):
+            search.add(*_newton(search, batch, 0, FREE_STEPS))
+        return search.census()
     for _ in range(ROUNDS):
         points = np.vstack([fresh, between])
         if not len(points):
             break
         search.starts += len(points)
-        between = _between(search, search.add(*_newton(search, points, guided=len(fresh) // 2)))
+        patience = FREE_STEPS if len(fresh) else FREE_STEPS // 4  # starts between known points begin close
+        share = len(fresh) / len(points) / 2
+        stops = (_newton(search, batch, round(share * len(batch)), patience) for batch in batches(points))
+        between = _between(search, [point for stop in stops for point in search.add(*stop)])
         fresh = search.draw(count) if search.has_rare_points() else fresh[:0]
         count += len(fresh)
     return search.census()
@@ -50,11 +68,11 @@ def _between(search: Tally, new: list[CriticalPoint]) -> Array:
     return move(search.domain, np.repeat(regular, neighbours.shape[1], axis=0), steps.reshape(-1, d))
 
 
-def _newton(search: Tally, points: Array, guided: int) -> tuple[Array, Array]:
+def _newton(search: Tally, points: Array, guided: int, patience: int) -> tuple[Array, Array]:
     """The points at which Newton's method converges, and the number of starts that reached each.
 
     No merit function is used: ‖∇R‖ has minima that are not critical points, and falls along every plateau.
-    The first `guided` starts climb along their k softest directions and descend along the rest, for a random k.
+    Of the starts, `guided` climb along their k softest directions and descend along the rest, for a random k.
     That draws them to a point of index k from much further away than Newton's method does.
     """
     risk, domain, rng = search.risk, search.domain, search.rng
@@ -62,7 +80,6 @@ def _newton(search: Tally, points: Array, guided: int) -> tuple[Array, Array]:
     free = d - domain.jacobians(points[:1]).shape[1] if isinstance(domain, Manifold) else d
     goal = np.where(rng.permutation(count) < guided, rng.integers(0, free + 1, count), -1)
     reach = domain.extent * np.exp(rng.uniform(np.log(0.08), np.log(0.5), count))
-    patience = FREE_STEPS if guided else FREE_STEPS // 4  # starts between known points begin close
     weights, previous, strikes = np.ones(count), np.full(count, np.inf), np.zeros(count)
     stops, stop_weights = [points[:0]], [weights[:0]]
     for step in range(MAX_STEPS):
@@ -94,7 +111,7 @@ def _newton(search: Tally, points: Array, guided: int) -> tuple[Array, Array]:
             break
         # Starts that have met share the rest of the way. The cell shrinks, so that close roots still part.
         kept, cells = distinct(points[going], domain.extent * (2e-3 if step < GUIDED_STEPS else 1e-8))
-        weights = np.bincount(cells, weights[going])
+        weights = np.bincount(cells, weights[going]).astype(float)
         kept = np.flatnonzero(going)[kept]
         points, goal, reach, previous, strikes = points[kept], goal[kept], reach[kept], lengths[kept], strikes[kept]
     reached = np.concatenate(stop_weights)

@@ -28,7 +28,7 @@ class Lagrangian:
     @cached_property
     def eigenvalues(self) -> Array:
         """The tangent Hessian's eigenvalues, in rising order."""
-        return np.linalg.eigvalsh(self.tangent_hessian)
+        return np.asarray(np.linalg.eigvalsh(self.tangent_hessian))
 
 
 def lagrangian(risk: Risk, domain: Domain, theta: ArrayLike) -> Lagrangian:
@@ -57,6 +57,8 @@ def expand(risk: Risk, domain: Domain, points: Array) -> Lagrangian:
     if not isinstance(domain, Manifold):
         return Lagrangian(points[:, :0], gradients, hessians, np.broadcast_to(np.eye(risk.dimension), hessians.shape))
     frame = Frame(domain, points, gradients)
+    if frame.normals.shape[1] == risk.dimension:
+        raise InputError(f"{domain} is a set of isolated points, with no direction along it")
     basis = np.linalg.qr(frame.normals.mT, mode="complete")[0][:, :, frame.normals.shape[1] :]
     return Lagrangian(frame.multipliers, frame.gradients, hessians + frame.curvatures, basis)
 
@@ -71,13 +73,13 @@ class Frame:
     def __init__(self, domain: Domain, points: Array, gradients: Array) -> None:
         self.domain, self.points = domain, points
         self.normals = _normals(domain, points, gradients)
-        self.active: Mask = self.normals.any(axis=2)
+        self.active: Mask = np.count_nonzero(self.normals, axis=2) > 0
         if isinstance(domain, Box):
             self._inverse = self.normals
         elif self.normals.shape[1] == 1:
             self._inverse = self.normals / ((self.normals**2).sum(axis=2) + ~self.active)[:, :, None]
         else:
-            self._inverse = np.linalg.solve(self.normals @ self.normals.mT, self.normals)
+            self._inverse = np.asarray(np.linalg.solve(self.normals @ self.normals.mT, self.normals))
         self.multipliers = -np.einsum("bmd,bd->bm", self._inverse, gradients)
         self.gradients = gradients + np.einsum("bm,bmd->bd", self.multipliers, self.normals)
 
@@ -111,7 +113,7 @@ def on_boundary(domain: Domain, points: Array) -> Mask:
     if isinstance(domain, Ball):
         return np.linalg.norm(points, axis=1) >= domain.radius * (1 - SLACK)
     if isinstance(domain, Box):
-        return _sides(domain, points).any(axis=1)
+        return np.count_nonzero(_sides(domain, points), axis=1) > 0
     return np.zeros(len(points), dtype=bool)
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ermcheck.checks.exhaustive.census import exhaustive_census
 from ermcheck.checks.landscape.census import Census
 from ermcheck.checks.landscape.settling import Labels, settle
-from ermcheck.checks.landscape.tally import Tally
+from ermcheck.checks.landscape.tally import Tally, batches
 from ermcheck.models.domains import Domain
 from ermcheck.models.risk import Array, Risk
 
@@ -28,25 +29,35 @@ class _Alone:
 
 
 def local_minima(
-    risk: Risk, domain: Domain, *, starts: int | ArrayLike | None = None, seed: int | np.random.Generator = 0
+    risk: Risk,
+    domain: Domain,
+    *,
+    starts: int | ArrayLike | None = None,
+    seed: int | np.random.Generator = 0,
+    exhaustive: bool = False,
+    budget: int | None = None,
 ) -> Census:
     """The local minima on the domain, lowest first. A search, so a lower bound on their number.
 
     Descent runs from `starts` (points, or a count, which is doubled while some minimum has been reached only once
     or twice). A descent that does not converge finds nothing. A plateau counts only if nothing lies lower.
+    With `exhaustive`, interval bounds on up to `budget` boxes replace the search, and can prove the list `complete`.
     """
+    if exhaustive:
+        return exhaustive_census(risk, domain, minima=True, budget=budget)
     search = Tally(risk, domain, np.random.default_rng(seed), minima=True)
     points = search.draw(32 * 2 ** min(domain.dimension, 3) if starts is None else starts)
     lowest = np.inf
     for _ in range(ROUNDS):
-        ends, values, converged = settle(
-            _Alone(risk), domain, points, np.zeros(len(points), dtype=np.intp), search.slope
-        )
-        search.starts += len(points)
-        search.unconverged += int((~converged).sum())
-        lowest = np.fmin.reduce(values[~converged], initial=lowest)
-        search.add(ends[converged], np.ones(converged.sum()))
-        if np.ndim(starts) or not search.has_rare_points():
+        for batch in batches(points):
+            ends, values, converged = settle(
+                _Alone(risk), domain, batch, np.zeros(len(batch), dtype=np.intp), search.slope
+            )
+            search.starts += len(batch)
+            search.unconverged += int((~converged).sum())
+            lowest = np.fmin.reduce(values[~converged], initial=lowest)
+            search.add(ends[converged], np.ones(converged.sum()))
+        if np.iterable(starts) or not search.has_rare_points():
             break
         points = search.draw(search.starts)
     census = replace(search.census(), lowest_unconverged=float(lowest))

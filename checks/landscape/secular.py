@@ -30,7 +30,7 @@ def eigenvector_refits(risk: EmpiricalRisk, domain: Domain) -> Refits | None:
     z = basis.T @ x.T
     tie = TIE * eigenvalues[-1]
     if gaps[1] <= tie:
-        vectors, tied = _orthogonal(*np.eye(domain.d)[:2, :, None], z), _squares(z[gaps <= tie]) > tie
+        vectors, tied = _orthogonal(np.eye(domain.d, 1), np.eye(domain.d, 1, -1), z), _squares(z[gaps <= tie]) > tie
     else:
         width = max(ENTRIES // domain.d, 1)
         vectors, tied = np.empty_like(z), np.zeros(risk.size, dtype=bool)

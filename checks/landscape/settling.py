@@ -97,7 +97,7 @@ def _newton_steps(batch: _Batch, slope: float) -> Mask:
             break
         points, radius = batch.points[rows], radii[rows, None]
         hessians = batch.objectives.hessians(points, batch.labels[rows])
-        finite = np.isfinite(hessians).all(axis=(1, 2))
+        finite = np.isfinite(hessians.sum(axis=(1, 2)))
         frame = Frame(batch.domain, points, batch.gradients[rows])
         eigenvalues, vectors = frame.spectrum(np.where(finite[:, None, None], hessians, 0))
         noise = gradient_noise(slope, eigenvalues, extent)[:, None]

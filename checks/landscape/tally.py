@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from ermcheck.checks.landscape.census import Census, CriticalPoint
 from ermcheck.checks.landscape.lagrangian import Frame, on_boundary, require_same_space
 from ermcheck.checks.landscape.repeats import unique_rows
-from ermcheck.models.domains import Domain, Manifold
+from ermcheck.models.domains import Domain, Manifold, Sphere
 from ermcheck.models.errors import InputError
 from ermcheck.models.risk import Array, Risk
 
@@ -16,12 +16,19 @@ SAME = 1e-7  # two regular points this close are one
 PROBE = 0.03  # how far to look along a direction without curvature
 ROUNDING = 1e-14  # the error of a gradient, relative to a typical one
 
+MAX_DIMENSION = 500
+ENTRIES = 2**21  # numbers in a batch of Hessians
+
 
 class Tally:
     """The distinct points found so far, with the number of starts that reached each."""
 
     def __init__(self, risk: Risk, domain: Domain, rng: np.random.Generator, minima: bool) -> None:
         require_same_space(risk, domain)
+        if risk.dimension > MAX_DIMENSION:
+            raise InputError(
+                f"this search factorises Hessians, in up to {MAX_DIMENSION} dimensions, not {risk.dimension}"
+            )
         self.risk, self.domain, self.rng, self.minima = risk, domain, rng, minima
         self.points: list[CriticalPoint] = []
         self.hits: list[float] = []
@@ -63,7 +70,10 @@ class Tally:
         return any(hits < 3 and not point.degenerate for point, hits in zip(self.points, self.hits, strict=True))
 
     def census(self) -> Census:
-        points = sorted(self.points, key=lambda point: point.value)
+        # A degenerate point at a plateau's own height is one of its corners, too sharp for the probes to enter.
+        heights = [flat.value for flat in self.flats]
+        points = [p for p in self.points if not (p.degenerate and np.isclose(heights, p.value, 1e-12, 0).any())]
+        points.sort(key=lambda point: point.value)
         return Census(points, starts=self.starts, unconverged=self.unconverged, flats=self.flats)
 
     def _classify(self, location: Array, value: float, eigenvalues: Array, directions: Array, weight: float) -> None:
@@ -75,15 +85,16 @@ class Tally:
         if self.minima and index:
             return
         if point.degenerate:
-            reach = PROBE * self.domain.extent
-            probes = move(self.domain, location, reach * np.vstack([directions[null], -directions[null]]))
+            # At the end of a valley only some mixture of the flat directions leads along it.
+            flat = directions[null]
+            ways = PROBE * self.domain.extent * np.vstack([flat, Sphere(len(flat)).sample(self.rng, 8) @ flat])
+            probes = move(self.domain, location, np.vstack([share * ways for share in (1, -1, 0.1, -0.1)]))
             rounding = noise * self.domain.extent + ROUNDING * abs(value)
             if self.minima and self.risk.values(probes).min() < value - rounding:
                 return  # an inflection, or a slope too gentle for the gradient to show
-            away = np.linalg.norm(probes - location, axis=1) > reach / 10
             # The floor of a level valley still counts as a minimum: duplicate columns make one.
-            if (self._slopes(probes)[away] <= noise).any() and (null.all() or not self.minima):
-                if all(abs(flat.value - value) > rounding for flat in self.flats):
+            if (null.all() or not self.minima) and self._is_level(point, flat, probes, noise):
+                if all(abs(other.value - value) > rounding for other in self.flats):
                     self.flats.append(point)
                 return
         self._record(point, weight, noise)
@@ -99,11 +110,18 @@ class Tally:
         hessians = self.risk.hessians(ends) + Frame(self.domain, ends, self.risk.gradients(ends)).curvatures
         return bool(np.ptp(direction @ hessians @ direction) > 0.1 * abs(curvature))
 
-    def _slopes(self, points: Array) -> Array:
+    def _is_level(self, point: CriticalPoint, flat: Array, probes: Array, noise: float) -> bool:
+        """Whether the gradient still vanishes at some probe. Across a valley, the probes' aim leaves a little."""
+        gradients, distances = self._gradients(probes), np.linalg.norm(probes - point.location, axis=1)
+        along = np.linalg.norm(gradients @ flat.T, axis=1) <= noise
+        across = np.linalg.norm(gradients, axis=1) <= noise + 1e-5 * np.abs(point.eigenvalues).max() * distances
+        return bool((along & across & (distances > PROBE * self.domain.extent / 20)).any())
+
+    def _gradients(self, points: Array) -> Array:
         gradients = self.risk.gradients(points)
         if self.minima or isinstance(self.domain, Manifold):
-            gradients = Frame(self.domain, points, gradients).gradients
-        return np.linalg.norm(gradients, axis=1)
+            return Frame(self.domain, points, gradients).gradients
+        return gradients
 
     def _record(self, point: CriticalPoint, weight: float, noise: float) -> None:
         distances = np.array([np.linalg.norm(other.location - point.location) for other in self.points])
@@ -113,7 +131,7 @@ class Tally:
             if not same and (point.degenerate or other.degenerate):
                 # A degenerate point is located only roughly: two are one if the gradient vanishes between them.
                 between = np.array([[0.21], [0.5], [0.83]]) * (other.location - point.location)
-                same = bool((self._slopes(move(self.domain, point.location, between)) <= 100 * noise).all())
+                same = np.abs(self._gradients(move(self.domain, point.location, between))).max() <= 100 * noise
                 same = same and abs(other.value - point.value) <= 100 * noise * self.domain.extent + ROUNDING
             if same:
                 self.hits[position] += weight
@@ -128,6 +146,12 @@ def gradient_noise(slope: float, eigenvalues: Array, extent: float) -> Array:
     """The gradient that rounding alone could give at points with these curvatures, if `slope` is a typical one."""
     stiffest = np.abs(eigenvalues).max(axis=-1, where=np.isfinite(eigenvalues), initial=0)
     return ROUNDING * np.maximum(slope, stiffest * extent)
+
+
+def batches(points: Array) -> list[Array]:
+    """The points in groups whose Hessians fit in memory."""
+    width = max(ENTRIES // points.shape[1] ** 2, 1)
+    return [points[start : start + width] for start in range(0, len(points), width)]
 
 
 def move(domain: Domain, points: Array, steps: Array) -> Array:

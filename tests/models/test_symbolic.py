@@ -48,7 +48,7 @@ def test_kinks_and_branches_that_are_not_taken_do_no_harm():
         (x, [x, x], "different names"),
         (x, [], "symbols"),
         (sp.Function("f")(x), [x], "no definition"),
-        (sp.Piecewise((0, x < 2), (x, True)), [x], "jumps where x - 2 = 0"),
+        (sp.Piecewise((0, x < 2), (x, True)), [x], "jumps by 2 at x = 2"),
         (sp.sign(x - y), [x, y], "jumps"),
         (sp.floor(x), [x], "jumps"),
     ],

@@ -9,7 +9,10 @@ from ermcheck.checks.landscape.minima import local_minima
 from ermcheck.models.constraints import Constrained
 from ermcheck.models.domains import Ball, Box, Sphere
 from ermcheck.models.errors import InputError
+from ermcheck.models.families.regression import RobustRegression
+from ermcheck.models.model import Model
 from ermcheck.models.symbolic import SymbolicRisk
+from ermcheck.models.vectors import u
 
 x, y, z, w = sp.symbols("x y z w")
 HIMMELBLAU = (x**2 + y - 11) ** 2 + (x + y**2 - 7) ** 2
@@ -71,6 +74,18 @@ def test_the_plateau_of_a_bounded_loss_is_no_critical_point(expression, search):
     np.testing.assert_allclose(point.location, 0, atol=1e-12)
 
 
+def test_the_level_valleys_of_tukeys_loss_on_few_rows_are_no_critical_points():
+    model = RobustRegression([1, 0, 0])
+    census = critical_points(model.empirical(model.sample(np.random.default_rng(0), 8)), Ball(3, 40))
+    assert census.flats
+    assert not any(point.degenerate for point in census)
+
+
+def test_a_search_from_given_points_reaches_only_their_neighbours():
+    census = critical_points(SymbolicRisk(sp.sin(x), x), Box(-9, 9), starts=[[1.4], [4.9]])
+    np.testing.assert_allclose(census.locations, [[1.5 * np.pi], [0.5 * np.pi]])
+
+
 def test_a_slope_that_fades_away_is_no_critical_point():
     assert not critical_points(SymbolicRisk(x**2 + 1 / (1 + sp.exp(-y)), [x, y]), Ball(2, 100))
 
@@ -130,3 +145,22 @@ def test_a_domain_of_another_dimension_or_a_point_outside_it_is_refused():
         critical_points(SymbolicRisk(x**2, x), Ball(2, 1))
     with pytest.raises(InputError, match="does not lie"):
         lagrangian(SymbolicRisk(x, [x, y]), Sphere(2), [1, 1])
+
+
+@pytest.mark.parametrize(("d", "frequency"), [(1, 15), (2, 5), (3, 3)])
+def test_the_default_search_misses_under_one_point_in_a_hundred_of_a_far_larger_one(d, frequency):
+    rng, waves = np.random.default_rng(d), Model(sp.cos(u + y), lambda rng, n: None, Ball(d, 1))
+    missed = total = 0
+    for seed in range(40):
+        risk = waves.empirical((frequency * rng.standard_normal((12, d)), rng.uniform(0, 2 * np.pi, 12)))
+        thorough = critical_points(risk, waves.domain, starts=2000, seed=100)
+        missed += match(critical_points(risk, waves.domain, seed=seed), thorough).mismatches
+        total += len(thorough)
+    print(f"d = {d}: missed {missed} of {total}")
+    assert missed < total / 100
+
+
+def test_too_many_dimensions_are_refused_at_once():
+    wide = Model(u**2, lambda rng, n: None, Ball(2000, 1))
+    with pytest.raises(InputError, match="up to 500 dimensions"):
+        local_minima(wide.empirical(np.ones((3, 2000))), wide.domain)
