@@ -57,4 +57,4 @@ def near_column(rng: np.random.Generator, d: int, angle: float, sign: int = 1) -
     model = unmixed(d)
     w = np.r_[sign * np.cos(angle), np.sin(angle) * Sphere(d - 1).sample(rng, 1)[0]]
     gradient = lagrangian(model.population, model.domain, w).gradient
-    return float(model.population.value(w)) - LEAST_RISK, np.sum((w - np.eye(d)[0]) ** 2), gradient @ gradient
+    return float(model.population.value(w)) - LEAST_RISK, np.sum((w - np.eye(d)[0]) ** 2), np.sum(gradient**2)

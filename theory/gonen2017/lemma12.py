@@ -31,15 +31,22 @@ def among_angles(n: int, seed: int, beta1: float) -> tuple[float, float]:
 
 few_angles = partial(forall, ">=", n=[3, 4], seed=SEEDS, examples=80)
 
+STATEMENT = (
+    "At the minimiser without any one example, every eigenvalue of the sample risk's Hessian is at least −β₁/n, which "
+    "is above −γ once n > β₁/γ."
+)
+_TWINS = {"convex_there": few_angles(beta1=0)(among_angles)}
+
 curvature = {
-    example: claim(
-        statement="At the minimiser without any one example, every eigenvalue of the sample risk's Hessian is at least "
-        f"−β₁/n, which is above −γ once n > β₁/γ. Checked on {description}.",
+    "double_well": forall(
+        ">=",
+        examples=32,
+        statement=f"{STATEMENT} Checked on the double well.",
         source=SOURCE,
-        twins={"convex_there": few_angles(beta1=0)(among_angles)},
-    )(measurement)
-    for example, description, claim, measurement in [
-        ("double_well", "the double well", partial(forall, ">=", examples=32, **wells.EVERY_SAMPLE), in_the_wells),
-        ("angles", "the loss −cos(w − z)", partial(few_angles, beta1=1), among_angles),
-    ]
+        twins=_TWINS,
+        **wells.EVERY_SAMPLE,
+    )(in_the_wells),
+    "angles": few_angles(
+        beta1=1, statement=f"{STATEMENT} Checked on the loss −cos(w − z).", source=SOURCE, twins=_TWINS
+    )(among_angles),
 }

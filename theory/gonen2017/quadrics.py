@@ -1,5 +1,7 @@
 """Constrained minima that are known without a search: PCA's loss on a sphere and on an ellipsoid."""
 
+from typing import Any
+
 import numpy as np
 import sympy
 from scipy.linalg import eigh
@@ -16,7 +18,7 @@ SURFACES = {
     "sphere": (Sphere(3), [1, 1, 1]),
     "ellipsoid": (Constrained((a**2 + 2 * b**2 + 5 * c**2 - 1) / 2, [a, b, c], Ball(3, 1)), [1, 2, 5]),
 }
-SAMPLES = {"surface": list(SURFACES), "n": (3, 300), "seed": pca.SEEDS, "examples": 200}
+SAMPLES: dict[str, Any] = {"surface": list(SURFACES), "n": (3, 300), "seed": pca.SEEDS, "examples": 200}
 
 
 def at_minimum(surface: str, n: int, seed: int) -> tuple[Lagrangian, Array, Array, Array]:

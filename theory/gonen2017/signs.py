@@ -17,7 +17,7 @@ def counts(n: int, width: float = 1) -> tuple[list[int], Array]:
     """Numbers of +1s, with weights that average a function of them.
 
     The function must be smooth over changes of `width` in the signs' mean. The trapezoid rule on a coarser lattice
-    then agrees with the full binomial sum to about seven digits.
+    then agrees with the full binomial sum to about six digits.
     """
     spread = math.sqrt(n) / 2
     stride = max(int(min(0.75 * spread, n * width / 6)), 1)

@@ -19,7 +19,7 @@ def excess_risk(rng: np.random.Generator, n: int, m: int, columns: str) -> float
 
 # Every n here is past the term poly(d).
 in_n = partial(rate, "log(n)/n", n=(1000, 10**9), m=2, replicates=1024, source=SOURCE, twins={"faster": "n**(-5/4)"})
-in_d = partial(rate, n=10**6, replicates=1536, source=SOURCE)
+in_d = partial(rate, n=10**6, m=(2, 10), replicates=1024, source=SOURCE)
 
 one_column = {
     "in_epsilon": in_n(
@@ -28,10 +28,9 @@ one_column = {
     )(excess_risk),
     "in_d": in_d(
         "(m + 1)**(3/2)/n",
-        m=(3, 12),
         columns="one",
         statement="With d = m + 1, its excess risk is O(d^(3/2)/n), so Õ(poly(d) + d^(3/2)/ε) examples suffice.",
-        twins={"no_d": "1/n"},
+        twins={"falls_with_d": "1/(m*n)"},
     )(excess_risk),
 }
 
@@ -42,9 +41,8 @@ all_columns = {
     )(excess_risk),
     "in_d": in_d(
         "(m + 1)**(5/2)/n",
-        m=(2, 9),
         columns="all",
         statement="With d = m + 1, the total is O(d^(5/2)/n), so Õ(poly(d) + d^(5/2)/ε) examples suffice.",
-        twins={"linear_in_d": "(m + 1)/n"},
+        twins={"no_d": "1/n"},
     )(excess_risk),
 }

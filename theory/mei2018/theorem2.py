@@ -48,11 +48,18 @@ LANDSCAPES = {
 PLANAR = Landscape("the mixture in the plane", GaussianMixture([[1.5, 0], [-1.5, 0]], radius=3), 0, 0)
 
 
-def compare_censuses(rng: np.random.Generator, n: int, name: str) -> dict[str, float]:
-    landscape = LANDSCAPES.get(name, PLANAR)
-    risk, ball = landscape.sample_risk(rng, n), landscape.model.domain
-    pairs = match(critical_points(risk, ball, starts=8 * 2**ball.dimension, seed=rng), landscape.census)
-    return {"one_to_one": pairs.one_to_one, "distance": pairs.distance}
+def one_to_one(rng: np.random.Generator, n: int, name: str) -> bool:
+    it = LANDSCAPES.get(name, PLANAR)
+    risk, ball = it.sample_risk(rng, n), it.model.domain
+    return match(critical_points(risk, ball, starts=16 * 2**ball.dimension, seed=rng), it.census).one_to_one
+
+
+def partners_distance(rng: np.random.Generator, n: int, name: str) -> float:
+    """`correspondence` shows that there are no other points, so each partner is sought from its population point."""
+    it = LANDSCAPES[name]
+    risk, ball = it.sample_risk(rng, n), it.model.domain
+    pairs = match(critical_points(risk, ball, starts=it.census.locations), it.census)
+    return pairs.distance if pairs.one_to_one else 2 * ball.extent
 
 
 def population_margin(name: str, factor: float, seed: int) -> tuple[float, float]:
@@ -97,11 +104,10 @@ correspondence = {
     name: likely(
         name=name,
         n=[200, 1000],
-        output="one_to_one",
         statement=f"With high probability the sample and population risks of {it.description} have critical points "
         "that correspond one to one, with equal index.",
-        twins={"four_rows": likely(name=name, n=4, output="one_to_one")(compare_censuses)},
-    )(compare_censuses)
+        twins={"four_rows": likely(name=name, n=4)(one_to_one)},
+    )(one_to_one)
     for name, it in LANDSCAPES.items()
 }
 
@@ -110,22 +116,20 @@ distance = {
         f"sqrt({it.model.dimension}*log(n)/n)",
         name=name,
         n=(100, 12_800),
-        output="distance",
         replicates=1024,
         statement=f"In {it.description}, each sample critical point lies within O(√(p log n/n)) of its partner. "
         f"Here p = {it.model.dimension}.",
         source=f"{SOURCE}(b)",
         twins={"faster": "n**(-3/4)"},
-    )(compare_censuses)
+    )(partners_distance)
     for name, it in LANDSCAPES.items()
 }
 
 degenerate_saddle = likely(
     name="planar",
     n=[500, 4000],
-    output="one_to_one",
     expect="refuted",
     statement="Without the Morse hypothesis the correspondence fails, however large n is. The saddle of the mixture in "
     "the plane has a zero eigenvalue, and in about half of all samples it splits into three critical points. "
     "The paper does not claim that this risk is strongly Morse.",
-)(compare_censuses)
+)(one_to_one)
