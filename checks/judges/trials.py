@@ -56,8 +56,9 @@ class Trial:
         ]
         under = Test(-self.far, -flat, 2.5)
         # Where the slope is heading, if a lower-order term that hides it dies like the square root of the scale.
-        heading = _limit(self.near, self.far, math.exp(-length / 4))
-        heading_lately = _limit(self.slope(3, 5), self.slope(4, 6), math.exp(-length / 12))
+        # On a short path that would reach far beyond the data, so the reach is capped.
+        heading = _limit(self.near, self.far, min(math.exp(-length / 4), 0.42))
+        heading_lately = _limit(self.slope(3, 5), self.slope(4, 6), min(math.exp(-length / 12), 0.7))
         # A falling slope is given less credit: its term is taken to die like the scale itself.
         levelling = _limit(self.near, self.far, math.exp(-length / 2))
         return [
