@@ -3,24 +3,23 @@
 python benchmarks/suprema_quality.py [SAMPLES]
 """
 
-import inspect
 import itertools
 import sys
 
 import numpy as np
 from speed_timing import header, row
 
-from ermcheck.checks.landscape.suprema import sup_gap
+from ermcheck.checks.landscape.suprema import STARTS, sup_gap
 from ermcheck.theory.mei2018.theorem1 import FAMILIES, SEARCH
 
-THOROUGH = {"starts": 20 * inspect.signature(sup_gap).parameters["starts"].default}
 SIZES = list(itertools.product((2, 5, 20), (200, 2000)))
 
 
 def shares(family: str, order: int, d: int, n: int, seed: int) -> np.ndarray:
     rng, model = np.random.default_rng([seed, d, n]), FAMILIES[family](3 * np.eye(d)[0], radius=9)
     risk = model.empirical(model.sample(rng, n))
-    values = [sup_gap(risk, model.population, model.domain, order, rng=rng, **s).value for s in ({}, SEARCH, THOROUGH)]
+    searches = {}, SEARCH, {"starts": 20 * STARTS[order]}
+    values = [sup_gap(risk, model.population, model.domain, order, rng=rng, **s).value for s in searches]
     return np.array(values[:2]) / values[2]
 
 

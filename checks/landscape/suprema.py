@@ -15,7 +15,7 @@ from ermcheck.models.populations import SampledPopulation, quadrature_error
 from ermcheck.models.risk import Array, Risk
 
 MAX_STARTS = 10**6
-STEPS = 5  # between prunings
+STARTS, RESTARTS = {1: 256, 2: 640}, {1: 2, 2: 4}  # by order: the Hessian gap has far more local maxima
 FINALISTS = 4
 MAX_FINAL_STEPS = 300
 MAX_ERROR_SHARE = 0.25  # of the gap; independent errors add in squares, so this much inflates it by about 3%
@@ -48,8 +48,8 @@ def sup_gap(
     domain: Domain,
     order: int = 1,
     *,
-    starts: int = 256,
-    restarts: int = 2,
+    starts: int | None = None,
+    restarts: int | None = None,
     tolerance: float = 1e-10,
     rng: np.random.Generator | int = 0,
     exhaustive: bool = False,
@@ -69,6 +69,7 @@ def sup_gap(
     if not sample_risk.dimension == population.dimension == domain.dimension:
         sizes = f"{sample_risk.dimension}, {population.dimension} and {domain.dimension}"
         raise InputError(f"the two risks and the domain must have one dimension; they have {sizes}")
+    starts, restarts = STARTS[order] if starts is None else starts, RESTARTS[order] if restarts is None else restarts
     if not 1 <= starts <= MAX_STARTS or restarts < 0 or not tolerance > 0:
         raise InputError(f"starts must be 1 to {MAX_STARTS:,}, restarts 0 or more, and tolerance positive")
     search = partial(_search, domain, order, int(starts), restarts, tolerance)
@@ -102,10 +103,11 @@ def _search(
         if isinstance(risk, EmpiricalRisk) and (risk is first or risk.loss is getattr(first, "loss", None)):
             groups.append(slab_starts(risk, domain, order, rng, 4 + starts // 32))
     ascent = Ascent(gap, domain, *map(np.vstack, zip(*groups, strict=True)))
-    _race(ascent, starts // 2)
+    steps = 5 if starts <= 256 else 8  # a wide search also waits longer before it drops a start
+    _race(ascent, starts // 2, steps)
     for _ in range(restarts):
         ascent = ascent.scatter(rng, 3 * starts // 8 + FINALISTS, FINALISTS)
-        _race(ascent, len(ascent.states))
+        _race(ascent, len(ascent.states), steps)
     ascent.keep_highest(FINALISTS + starts // 256)
     for _ in range(MAX_FINAL_STEPS // 3):
         for _ in range(3):
@@ -118,11 +120,11 @@ def _search(
     return gap
 
 
-def _race(ascent: Ascent, count: int) -> None:
+def _race(ascent: Ascent, count: int, steps: int) -> None:
     """Three heats, each for a third as many starts."""
     for heat in range(3):
         ascent.keep_highest(max(count // 3**heat, FINALISTS))
-        for _ in range(STEPS):
+        for _ in range(steps):
             ascent.step()
 
 

@@ -30,6 +30,7 @@ SOURCE = "Mei, Bai and Montanari (2018), Theorem 1"
 FAMILIES = {"logistic": Classification, "tukey": RobustRegression}
 
 # A rate needs each supremum only up to a constant, so the search is shorter than the default.
+# docs/models.md gives its shortfall.
 SEARCH = {"starts": 64, "restarts": 1, "tolerance": 1e-3}
 
 
