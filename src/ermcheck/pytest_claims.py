@@ -121,7 +121,7 @@ def collect(collector: pytest.Collector, name: str, value: Any) -> list[pytest.I
     for label, claim in claims_in({name: value}):
         if paper:
             claim_id = f"{path.parent.name}.{path.stem}.{label}"
-            entry = Entry(claim, paper.TITLE, claim_id)
+            entry = Entry(claim, getattr(paper, "TITLE", path.parent.name), claim_id)
         else:
             claim_id, entry = f"{path.stem}.{label}", Entry(claim, path.name, f"{os.path.relpath(path)}::{label}")
         items.append(ClaimItem.from_parent(collector, name=label, claim_id=claim_id, entry=entry))

@@ -1,0 +1,3 @@
+"""Textbook theorems."""
+
+TITLE = "Classical theorems"
