@@ -15,7 +15,7 @@ from ermcheck.theory import mei2018
 from ermcheck.theory.mei2018 import figure3, figure10, figure11, fits, traces
 from ermcheck.theory.mei2018.settings import largest, single_index
 
-SHARED = Path(__file__).parents[3] / "shared" / "data"
+SHARED = Path(__file__).parents[4] / "shared" / "data"
 COUNTS = {"Theorem": 9, "Lemma": 18, "Assumption": 10, "Figure": 11, "Definition": 3, "Remark": 3}
 
 
