@@ -6,13 +6,13 @@ Every example climbs from a point of its own, and all of them move in one pass o
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import Array, RiskLike
 
 from ermcheck.checks.landscape.lagrangian import require_same_space
 from ermcheck.models.domains import Domain
 from ermcheck.models.empirical import EmpiricalRisk
 from ermcheck.models.errors import InputError
-from ermcheck.models.risk import Array
+from ermcheck.models.risk import Array, Risk
 
 STARTS, STEPS = 64, 32
 
@@ -40,7 +40,7 @@ def hessian_lipschitz(risk: EmpiricalRisk, domain: Domain, *, seed: int | np.ran
     return float(_climb(third_derivative, risk, domain, rng).mean())
 
 
-def hessian_bound(risk: EmpiricalRisk, theta: ArrayLike) -> float:
+def hessian_bound(risk: Risk, theta: ArrayLike) -> float:
     """H: the operator norm of the risk's Hessian at one point."""
     return float(np.abs(np.linalg.eigvalsh(risk.hessian(theta))).max())
 

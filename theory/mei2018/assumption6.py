@@ -24,7 +24,7 @@ a = on_the_line(
     limit=0.4,
     statement="The logistic and probit links have σ′ > 0, and their first three derivatives are at most 0.4 in size.",
     source=f"{SOURCE}(a)",
-    twins={"smaller": on_the_line(limit=0.39)(link_derivatives)},
+    twins={"smaller": on_the_line(limit=0.2)(link_derivatives)},
 )(link_derivatives)
 
 

@@ -14,7 +14,7 @@ from ermcheck.theory.mei2018.settings import CUTOFF, PAPER, rows
 
 SOURCE = f"{PAPER}, Assumption 9"
 # Mixtures of normal laws, as (weight, mean, standard deviation).
-NOISES = {
+NOISES: dict[str, list[tuple[float, float, float]]] = {
     "normal": [(1, 0, 1)],
     "contaminated": [(0.9, 0, 1), (0.1, 0, 10)],
     "two_peaks": [(0.5, 3.5, 0.5), (0.5, -3.5, 0.5)],
@@ -63,7 +63,7 @@ corrected = pairs(
 def mean_score(noise: str, z: float) -> tuple[Array, float]:
     t = np.linspace(-CUTOFF, CUTOFF, 401)
     psi, slope = score(t)
-    shifted, centred = sum(weight * norm.pdf([t - z, t], mean, sd) for weight, mean, sd in NOISES[noise])
+    shifted, centred = np.sum([weight * norm.pdf([t - z, t], mean, sd) for weight, mean, sd in NOISES[noise]], axis=0)
     return np.sign([psi @ shifted, slope @ centred]), 1
 
 

@@ -12,6 +12,7 @@ from ermcheck.checks.landscape.census import Census, match
 from ermcheck.checks.landscape.critical import critical_points
 from ermcheck.checks.landscape.minima import local_minima
 from ermcheck.checks.landscape.suprema import sup_gap
+from ermcheck.models.families.spectral import RankOne
 from ermcheck.theory.mei2018.settings import mixture, sample_risk, single_index
 
 BUDGET = 20_000  # boxes: over ten times what these censuses usually need
@@ -22,9 +23,9 @@ def _outcome(holds: bool, *censuses: Census) -> dict[str, bool]:
     return {"proved": holds and complete, "possible": holds or not complete}
 
 
-def gap_ceiling(rng: np.random.Generator, n: int) -> float:
-    """An upper bound on the gradient gap in the plane. The probit's population risk needs no quadrature."""
-    model = single_index("probit", 2)
+def gap_ceiling(rng: np.random.Generator, name: str, n: int) -> float:
+    """An upper bound on the gradient gap over the ball of radius 3."""
+    model = RankOne([2, 1], radius=3) if name == "rank_one" else single_index(name, 1)
     risk = sample_risk(model, rng, n)
     upper = sup_gap(risk, model.population, model.domain, starts=8, restarts=0, rng=rng, exhaustive=True).upper
     assert upper is not None

@@ -67,8 +67,8 @@ c = {
         examples=16,
         expect="refuted",
         statement="The lemma calls ‖X‖² 4τ²-sub-exponential in every dimension. For a standard normal X its ψ₁ norm, "
-        "as Definition 3 has it, grows like √d and passes 4 at d = 13. The proof shows only Equation 38, and the paper "
-        "applies the sub-exponential form in one dimension, where it holds.",
+        "as Definition 3 has it, grows like √d and passes 4 at d = 13. The proof shows only Equation 38, and Lemmas 9 "
+        "and 17 apply the sub-exponential form in one dimension, where it holds.",
         source=f"{SOURCE}(c)",
     )(norm_of_the_square),
     "corrected": inequality("c", "E exp(‖X‖²/4τ²) ≤ 2^(d/2), which is Equation 38. A normal vector attains it.", 0.9),

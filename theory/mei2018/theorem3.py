@@ -13,6 +13,7 @@ import numpy as np
 
 from ermcheck.checks.claims.constructors import bound, forall, rate
 from ermcheck.checks.landscape.sparse import directional_gap, restricted_gap
+from ermcheck.models.domains import Ball
 from ermcheck.theory.mei2018.settings import PAPER, SEEDS, sample_risk, single_index
 
 SOURCE = f"{PAPER}, Theorem 3"
@@ -22,13 +23,13 @@ SETTING = "Logistic classification, uniform features; a second sample stands in 
 def directional(rng: np.random.Generator, n: int, d: int) -> float:
     model = single_index("logistic", d, features="uniform")
     first, second = sample_risk(model, rng, n), sample_risk(model, rng, n)
-    return directional_gap(first, second, model.domain, model.theta0, starts=2, steps=2).value
+    return directional_gap(first, second, Ball(d, 3), model.theta0, starts=2, steps=2).value
 
 
 def restricted(rng: np.random.Generator, n: int, d: int, s: int) -> float:
     model = single_index("logistic", d, features="uniform")
     first, second = sample_risk(model, rng, n), sample_risk(model, rng, n)
-    return restricted_gap(first, second, model.domain, s, starts=4, steps=8, rng=rng).value
+    return restricted_gap(first, second, Ball(d, 3), s, starts=4, steps=8, rng=rng).value
 
 
 in_n = partial(rate, statistic="mean", replicates=2000, twins={"faster": "n**(-3/4)"})

@@ -44,7 +44,7 @@ def error(rng: np.random.Generator, name: str, n: int, d: int) -> dict[str, floa
     return {
         "distance": distance,
         "sandwich": n * distance**2 / sandwich(name, d),
-        "inverse_hessian": n * distance**2 / (1 / moments(name, 1)[0] @ [1, d - 1]),
+        "inverse_hessian": n * distance**2 / float(1 / moments(name, 1)[0] @ [1, d - 1]),
     }
 
 

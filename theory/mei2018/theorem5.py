@@ -4,7 +4,8 @@
     (b)  Once n ≳ s log² d, there is one local minimum.
 
 The features are uniform, ‖θ₀‖ = 1 and r = 3. λ is the level that the gradient's noise reaches in d coordinates, so
-both terms in (a) are of one order. Theorem 7 makes the same claims of robust regression.
+both terms in (a) are of one order. That level and the curvature κ are computed for normal features of the same
+variance. Theorem 7 makes the same claims of robust regression.
 """
 
 from functools import partial

@@ -49,7 +49,9 @@ def reaches_a_minimum(rng: np.random.Generator, method: str, n: int, d: int) -> 
     if method == "gradient":
         ends = descend(risk, ball, starts, step=1, max_steps=1000).points
     else:
-        ends = [minimize(risk.value, start, method=method, jac=risk.gradient, hess=risk.hessian).x for start in starts]
+        ends = np.array(
+            [minimize(risk.value, x, method=method, jac=risk.gradient, hess=risk.hessian).x for x in starts]
+        )
     best = fitted_centres(risk, d)
     return all(min(np.linalg.norm(end - best), np.linalg.norm(end - exchanged(best))) < 0.01 for end in ends)
 

@@ -12,7 +12,7 @@ from ermcheck.checks.claims.constructors import forall
 from ermcheck.checks.landscape.tails import moment_norm
 from ermcheck.theory.mei2018.settings import PAPER
 
-C = 1 / (8 * np.e**2)
+C = 1 / (8 * np.exp(2))
 
 
 @cache
