@@ -113,9 +113,25 @@ CASES = [
     Case("off by 0.05", "in n", "n**(-0.55)", mean_error),
     Case("off by 0.05", "in d of two", "d**0.45/sqrt(n)", norm_of_mean, ND),
     Case("off by 0.05", "missing log n", "1/sqrt(n)", lambda rng, m, n: mean_error(rng, m, n) * math.log(n)),
-    Case("false bound", "probability + 0.02", "0.3", lambda rng, m, x, seed: rng.random(m) < 0.3 + 0.02 * bump(x, seed), X, ec.bound, True),
-    Case("false bound", "mean + 10%", "x", lambda rng, m, x, seed: rng.exponential(x * (1 + 0.1 * bump(x, seed)), m), X, ec.bound, True),
-]  # fmt: skip
+    Case(
+        "false bound",
+        "probability + 0.02",
+        "0.3",
+        lambda rng, m, x, seed: rng.random(m) < 0.3 + 0.02 * bump(x, seed),
+        X,
+        ec.bound,
+        True,
+    ),
+    Case(
+        "false bound",
+        "mean + 10%",
+        "x",
+        lambda rng, m, x, seed: rng.exponential(x * (1 + 0.1 * bump(x, seed)), m),
+        X,
+        ec.bound,
+        True,
+    ),
+]
 
 
 def plain_fit_rejects(case: Case, seed: int) -> bool:
