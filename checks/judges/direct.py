@@ -79,10 +79,10 @@ def _compare(measurement: Measurement, at: Configuration, relation: str, point: 
 
     name = measurement.stream_name(at)
     built = measurement.function(stream(name, 0), **measurement.arguments(at))
-    parts = [built.get(part) for part in ("f", "grad", "hess", "domain")]
-    if parts[3] is None:
+    f, grad, hess, third, domain = map(built.get, ("f", "grad", "hess", "third", "domain"))
+    if domain is None:
         raise InputError("say where the derivatives should hold, such as domain=Ball(3, 1)")
-    return plain(compare_derivatives(*parts, relation, stream(name, 1), third=built.get("third"), point=point))
+    return plain(compare_derivatives(f, grad, hess, domain, relation, stream(name, 1), third=third, point=point))
 
 
 def _revive(answer: dict[str, Any]) -> Result:

@@ -165,7 +165,7 @@ class Region:
             for axis in np.eye(len(point))
             for sign in (1, -1)
         ]
-        candidates = (self._configuration(point + nudge) for nudge in (0, *nudges))
+        candidates = (self._configuration(point + nudge) for nudge in [0 * point, *nudges])
         return next(filter(self.space.allows, candidates), None)
 
     def _allowed(self, points: Array) -> np.ndarray:

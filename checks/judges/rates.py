@@ -132,7 +132,7 @@ class RateJudge:
             # The far ends go first: they take longest, and are the likeliest not to fit in memory.
             fewest = {site: self._fewest(trial.ratio) for trial in self.trials for site in trial.sites[::-1]}
             yield from self.evidence.grow(fewest)
-            count, wanted = len(self.trials), {}
+            count, wanted = len(self.trials), dict[Site, int]()
             before = [trial.state for trial in self.trials]
             for trial in self.trials[:count]:
                 if trial.state in ("open", "stuck"):

@@ -25,7 +25,7 @@ def finish(judge: Judge[Outcome]) -> Outcome:
     try:
         requests = next(judge)
     except StopIteration as stop:
-        return stop.value  # type: ignore[no-any-return]
+        return stop.value
     raise RuntimeError(f"nothing here can answer {requests}")
 
 

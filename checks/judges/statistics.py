@@ -51,7 +51,7 @@ class Band:
             width = (min(high, 1) - max(low, 0) + 3 * (self.high - self.low)) / 4
             error = float(clipped.std()) / width / math.sqrt(max(m - 1, 1))
             site.summaries[self] = float(weights @ values), error
-        return site.summaries[self]  # type: ignore[no-any-return]
+        return site.summaries[self]
 
     def __str__(self) -> str:
         return "mean" if self.is_mean else f"quantiles {100 * self.low:.4g}% to {100 * self.high:.4g}%"

@@ -68,8 +68,8 @@ def judge(
     unused = len(frame) - record.replicates
     result = judge_record(record)
     summary = result.summary + (f" {unused:,} rows lie outside `where`, and were not used." if unused else "")
-    fields = {"id": value, "kind": kind, "expected": Verdict(expect), "replicates": record.replicates}
-    return replace(result, summary=summary, **fields, **description(claim, space))
+    result = replace(result, summary=summary, id=value, kind=kind, expected=Verdict(expect))
+    return replace(result, replicates=record.replicates, **description(claim, space))
 
 
 def _recorded(rng: object, **scales: Any) -> float:

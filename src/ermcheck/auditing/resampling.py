@@ -55,7 +55,7 @@ def settling(study: Study, found: Census) -> Findings:
         return Findings(facts={"Settling": "Not measured: the table has no minimum at which a search converges."})
     tied = [point for point in minima if point.value <= minima[0].value + 1e-9 * abs(minima[0].value)]
     reach = _NEAR * max(float(np.linalg.norm(minima[0].location)), 0.05 * study.radius)
-    rows = []
+    rows: list[tuple[int, float, float]] = []
     n = 4 * study.dimension
     while n * study.dimension <= _MOST_CELLS and (not rows or rows[-1][1] < 0.9):
         distances, agreements = [], []
