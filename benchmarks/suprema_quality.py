@@ -9,7 +9,7 @@ import sys
 import numpy as np
 from speed_timing import header, row
 
-from ermcheck.checks.landscape.suprema import STARTS, sup_gap
+from ermcheck.checks.landscape.suprema import default_starts, sup_gap
 from ermcheck.theory.mei2018.theorem1 import FAMILIES, SEARCH
 
 SIZES = list(itertools.product((2, 5, 20), (200, 2000)))
@@ -18,7 +18,7 @@ SIZES = list(itertools.product((2, 5, 20), (200, 2000)))
 def shares(family: str, order: int, d: int, n: int, seed: int) -> np.ndarray:
     rng, model = np.random.default_rng([seed, d, n]), FAMILIES[family](3 * np.eye(d)[0], radius=9)
     risk = model.empirical(model.sample(rng, n))
-    searches = {}, SEARCH, {"starts": 20 * STARTS[order]}
+    searches = {}, SEARCH[order], {"starts": 20 * default_starts(order, d)}
     values = [sup_gap(risk, model.population, model.domain, order, rng=rng, **s).value for s in searches]
     return np.array(values[:2]) / values[2]
 

@@ -15,7 +15,7 @@ from ermcheck.models.populations import SampledPopulation, quadrature_error
 from ermcheck.models.risk import Array, Risk
 
 MAX_STARTS = 10**6
-STARTS, RESTARTS = {1: 256, 2: 640}, {1: 2, 2: 4}  # by order: the Hessian gap has far more local maxima
+RESTARTS = {1: 2, 2: 3}  # by order
 FINALISTS = 4
 MAX_FINAL_STEPS = 300
 MAX_ERROR_SHARE = 0.25  # of the gap; independent errors add in squares, so this much inflates it by about 3%
@@ -69,7 +69,8 @@ def sup_gap(
     if not sample_risk.dimension == population.dimension == domain.dimension:
         sizes = f"{sample_risk.dimension}, {population.dimension} and {domain.dimension}"
         raise InputError(f"the two risks and the domain must have one dimension; they have {sizes}")
-    starts, restarts = STARTS[order] if starts is None else starts, RESTARTS[order] if restarts is None else restarts
+    starts = default_starts(order, domain.dimension) if starts is None else starts
+    restarts = RESTARTS[order] if restarts is None else restarts
     if not 1 <= starts <= MAX_STARTS or restarts < 0 or not tolerance > 0:
         raise InputError(f"starts must be 1 to {MAX_STARTS:,}, restarts 0 or more, and tolerance positive")
     search = partial(_search, domain, order, int(starts), restarts, tolerance)
@@ -84,6 +85,11 @@ def sup_gap(
         return _against_a_sample(search, sample_risk, population, np.random.default_rng(rng))
     gap = search(sample_risk, population, np.random.default_rng(rng))
     return Supremum(gap.value, gap.location, order)
+
+
+def default_starts(order: int, dimension: int) -> int:
+    """Local maxima multiply with the dimension, and the Hessian gap has far more of them."""
+    return (128 if order == 1 else 320) * min(max(dimension, 2), 8)
 
 
 def _search(

@@ -16,7 +16,7 @@ import numpy as np
 import sympy
 
 from ermcheck.checks.claims.claim import Claim
-from ermcheck.checks.claims.constructors import rate
+from ermcheck.checks.claims.constructors import bound, rate
 from ermcheck.checks.claims.scales import within
 from ermcheck.checks.landscape.suprema import sup_gap
 from ermcheck.models.domains import Ball
@@ -25,18 +25,19 @@ from ermcheck.models.families.regression import RobustRegression
 from ermcheck.models.model import Model
 from ermcheck.models.symbolic import SymbolicRisk
 from ermcheck.models.vectors import u, y
+from ermcheck.theory.mei2018.censuses import gap_ceiling
 
 SOURCE = "Mei, Bai and Montanari (2018), Theorem 1"
 FAMILIES = {"logistic": Classification, "tukey": RobustRegression}
 
 # A rate needs each supremum only up to a constant, so the search is shorter than the default.
 # docs/models.md gives its shortfall.
-SEARCH = {"starts": 64, "restarts": 1, "tolerance": 1e-3}
+SEARCH = {order: {"starts": starts, "restarts": 1, "tolerance": 1e-3} for order, starts in ((1, 128), (2, 256))}
 
 
-def _gap(model: Model, rng: np.random.Generator, n: int, order: int, search: dict = SEARCH) -> float:
+def _gap(model: Model, rng: np.random.Generator, n: int, order: int, search: dict | None = None) -> float:
     sample_risk = model.empirical(model.sample(rng, n))
-    return sup_gap(sample_risk, model.population, model.domain, order, rng=rng, **search).value
+    return sup_gap(sample_risk, model.population, model.domain, order, rng=rng, **search or SEARCH[order]).value
 
 
 def _uniform_convergence(name: str, order: int) -> Claim:
@@ -46,6 +47,7 @@ def _uniform_convergence(name: str, order: int) -> Claim:
         return _gap(FAMILIES[name](norm * np.eye(d)[0], radius=radius), rng, n, order)
 
     gap.__name__ = gap.__qualname__ = f"{name}_{derivative.lower()}_gap"
+
     # Each twin is tried along the one line where it is most wrong, which takes a tenth of the replicates.
     @rate("sqrt(log(n)/n)", n=(60, 800), replicates=256, statement="The same without d, along n = 10d.")
     def no_d(rng: np.random.Generator, n: int) -> float:
@@ -99,3 +101,27 @@ def cauchy_regression() -> Model:
 def heavy_tails(rng: np.random.Generator, n: int) -> float:
     # A lower bound is enough to refute, and the starts from the data find the slab at once.
     return _gap(cauchy_regression(), rng, n, order=1, search={"starts": 8, "restarts": 0, "tolerance": 1e-2})
+
+
+# Two cases of (a) with a known constant, on the ball of radius r = 3.
+# On a line, the gap is at most its size at 0 plus the integral of the Hessian gap. There |ℓ′| ≤ 8/27, |ℓ″| ≤ 1/6 and
+# E x⁴ = 3. The rank-one gap is r‖S − Σ‖, and n E‖S − Σ‖² is at most the sum of the variances of xⱼxₖ, which is 8.
+_CONSTANTS = {
+    "logistic": ("logistic classification on a line", "(8/27 + sqrt(3))"),
+    "rank_one": ("the rank-one model with variances 2 and 1", "3*sqrt(8)"),
+}
+
+exhaustive = {
+    name: bound(
+        f"{constant}/sqrt(n)",
+        name=name,
+        n=[50, 500],
+        replicates=128,
+        exhaustive=True,
+        statement=f"In {description}, an upper bound on the gradient gap over the whole ball has a mean of at most "
+        "C/√n, for a C derived from the loss.",
+        source=f"{SOURCE}(a)",
+        twins={"faster": f"{constant}/n"},
+    )(gap_ceiling)
+    for name, (description, constant) in _CONSTANTS.items()
+}
