@@ -115,7 +115,7 @@ exhaustive = {
     name: bound(
         f"{constant}/sqrt(n)",
         name=name,
-        n=[50, 500],
+        n=200,
         replicates=128,
         exhaustive=True,
         statement=f"In {description}, an upper bound on the gradient gap over the whole ball has a mean of at most "

@@ -14,6 +14,7 @@ from ermcheck.models.families.mixture import GaussianMixture
 from ermcheck.models.families.spectral import RankOne
 from ermcheck.models.model import Model
 from ermcheck.models.risk import Array, Risk
+from ermcheck.theory.mei2018.censuses import same_critical_points
 
 SOURCE = "Mei, Bai and Montanari, Theorem 2"
 
@@ -133,3 +134,13 @@ degenerate_saddle = likely(
     "the plane has a zero eigenvalue, and in about half of all samples it splits into three critical points. "
     "The paper does not claim that this risk is strongly Morse.",
 )(one_to_one)
+
+exhaustive = likely(
+    n=200,
+    output="proved",
+    replicates=256,
+    exhaustive=True,
+    statement="With high probability, complete censuses of the sample and population risks of the mixture on a line "
+    "correspond one to one, with equal index.",
+    twins={"one_row": likely(n=1, output="possible", replicates=128)(same_critical_points)},
+)(same_critical_points)

@@ -14,6 +14,7 @@ import numpy as np
 from ermcheck.checks.claims.claim import Claim
 from ermcheck.checks.claims.constructors import bound, rate
 from ermcheck.models.domains import Ball
+from ermcheck.theory.mei2018.censuses import one_interior_minimum
 from ermcheck.theory.mei2018.fits import has_one_minimum, minimiser, moments, onset_growth, sandwich, steps_to
 from ermcheck.theory.mei2018.settings import NAMES, PAPER, likely, sample_risk, single_index
 
@@ -137,3 +138,14 @@ def small_error(name: str, theorem: int) -> dict[str, Claim]:
 a = one_minimum("logistic", theorem=4)
 b = fast_descent("logistic", theorem=4)
 c = small_error("logistic", theorem=4)
+
+exhaustive = likely(
+    n=500,
+    output="proved",
+    replicates=256,
+    exhaustive=True,
+    statement="In logistic classification in the plane, with ‖θ₀‖ = 1 and r = 3, with high probability a complete "
+    "census of the ball and its boundary holds one local minimum, which is interior.",
+    source=f"{PAPER}, Theorem 4(a)",
+    twins={"four_rows": likely(n=4, output="possible", replicates=128)(one_interior_minimum)},
+)(one_interior_minimum)

@@ -17,6 +17,7 @@ from ermcheck.checks.landscape.descent import descend
 from ermcheck.checks.landscape.minima import local_minima
 from ermcheck.models.domains import Ball
 from ermcheck.models.risk import Array, Risk
+from ermcheck.theory.mei2018.censuses import two_exchanged_minima
 from ermcheck.theory.mei2018.fits import onset_growth, stationary_points
 from ermcheck.theory.mei2018.settings import PAPER, likely, mixture, sample_risk
 
@@ -124,3 +125,14 @@ c = {
         twins={"known_labels": equal(output="labelled", d=2)(error)},
     )(error),
 }
+
+exhaustive = likely(
+    n=100,
+    output="proved",
+    replicates=256,
+    exhaustive=True,
+    statement="For the mixture on a line, with high probability a complete census of the ball and its boundary holds "
+    "two local minima, which are interior and exchange the classes.",
+    source=f"{SOURCE}(a)",
+    twins={"one_row": likely(n=1, output="possible", replicates=128)(two_exchanged_minima)},
+)(two_exchanged_minima)
