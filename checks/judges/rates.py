@@ -111,6 +111,10 @@ class RateJudge:
             for turn in range(max(len(plans), *(len(paths) for _, paths in plans)) if plans else 0):
                 region, paths = plans[turn % len(plans)]
                 self._add(region, [paths[turn % len(paths)]])
+            # A fault may need both one end of such a range and one direction. A costly claim cannot afford each pair.
+            for region in regions[1:3] if self.evidence.claim.replicates is None else ():
+                if len(region.anchors):
+                    self._add(region, [path for path in region.main_paths() if path.is_extreme])
         if not any(len(region.anchors) for region in self._regions.values()):
             raise space.no_room()
 

@@ -151,3 +151,11 @@ def test_a_result_shows_in_a_notebook_and_as_a_frame():
     result = ec.rate("n**-0.4", **N)(error).check()
     assert "<svg" in result._repr_html_()
     assert list(result.to_frame().columns) == ["n", "replicates", "estimate", "error", "claimed"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fault_at_one_end_of_a_within_and_in_one_scale_is_found(seed):
+    def measure(rng, n, d, power):
+        return rng.uniform(1, 1.2) * d ** max(power, 0.5) / np.sqrt(n)
+
+    assert ec.rate("sqrt(d/n)", d=(10, 1000), power=ec.within(0.0, 0.6), **N)(measure).check(seed).verdict == "refuted"
