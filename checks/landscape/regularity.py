@@ -6,7 +6,7 @@ Every example climbs from a point of its own, and all of them move in one pass o
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import Array, RiskLike
+from numpy.typing import ArrayLike
 
 from ermcheck.checks.landscape.lagrangian import require_same_space
 from ermcheck.models.domains import Domain
