@@ -9,7 +9,7 @@ from ermcheck.checks.exhaustive.census import exhaustive_census
 from ermcheck.checks.landscape.census import Census
 from ermcheck.checks.landscape.settling import Labels, settle
 from ermcheck.checks.landscape.tally import Tally, batches
-from ermcheck.models.domains import Domain
+from ermcheck.models.domains import Ball, Domain
 from ermcheck.models.risk import Array, Risk
 
 ROUNDS = 4
@@ -47,6 +47,11 @@ def local_minima(
         return exhaustive_census(risk, domain, minima=True, budget=budget)
     search = Tally(risk, domain, np.random.default_rng(seed), minima=True)
     points = search.draw(32 * 2 ** min(domain.dimension, 3) if starts is None else starts)
+    if starts is None and isinstance(domain, Ball) and domain.dimension > 1:
+        # A minimum that barely presses on the boundary draws few starts from inside, but many along the boundary.
+        rim = batches(domain.boundary.sample(search.rng, len(points) // 4))[0]
+        ends = settle(_Alone(risk), domain.boundary, rim, np.zeros(len(rim), dtype=np.intp), search.slope)[0]
+        points = np.vstack([points, ends])
     lowest = np.inf
     for _ in range(ROUNDS):
         for batch in batches(points):
