@@ -4,7 +4,7 @@ from numbers import Integral
 
 import numpy as np
 
-from ermcheck.checks.exhaustive.intervals import Interval, exactly, join
+from ermcheck.checks.exhaustive.intervals import TINY, Interval, exactly, join
 from ermcheck.models.domains import Ball, Box, Domain, Mask, Sphere
 from ermcheck.models.errors import InputError
 from ermcheck.models.risk import Array
@@ -13,6 +13,7 @@ MAX_DIMENSION = 4
 MAX_BOXES = 2**18  # the default budget, with few rows
 MAX_TERMS = 2**28  # and with many: boxes × rows
 BATCH = 2048
+MAX_REPORTED = 4096
 FINEST = 2.0**-44  # of a coordinate's size; rounding blurs anything much smaller
 
 
@@ -60,6 +61,17 @@ def batches(boxes: Interval) -> list[Interval]:
     return [boxes[start : start + BATCH] for start in range(0, len(boxes), BATCH)]
 
 
+def merged(boxes: Interval) -> Interval:
+    """At most MAX_REPORTED boxes that hold these. If there are more, those in each cell of a grid become one."""
+    if len(boxes) <= MAX_REPORTED:
+        return boxes
+    d, shifts = boxes.low.shape[1], boxes.middle - boxes.middle.min(axis=0)
+    cells = np.rint(shifts / (shifts.max(axis=0) + TINY) * (round(MAX_REPORTED ** (1 / d)) - 1))
+    order = np.lexsort(cells.T)
+    firsts = np.flatnonzero(np.diff(cells[order], axis=0, prepend=-1).any(axis=1))
+    return Interval(np.minimum.reduceat(boxes.low[order], firsts), np.maximum.reduceat(boxes.high[order], firsts))
+
+
 def halve(boxes: Interval, rates: Array, start: Interval) -> tuple[Interval, Mask]:
     """The halves of the boxes, and which boxes are too small to have any.
 
@@ -67,7 +79,7 @@ def halve(boxes: Interval, rates: Array, start: Interval) -> tuple[Interval, Mas
     """
     usable = np.isfinite(rates).all(axis=1, keepdims=True)
     wide = boxes.radius > FINEST * start.magnitude
-    small = ~wide.any(axis=1)
+    small = ~np.any(wide, axis=1)
     if small.all():
         return boxes[:0], small
     scores = np.where(wide, boxes.radius * np.where(usable, rates, 1 / start.radius), -1)[~small]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ermcheck.checks.exhaustive.boxes import allowance, batches, halve, require_small
+from ermcheck.checks.exhaustive.boxes import allowance, batches, halve, merged, require_small
 from ermcheck.checks.exhaustive.enclosures import enclose
 from ermcheck.checks.exhaustive.faces import Face, faces
 from ermcheck.checks.exhaustive.intervals import Interval, around, exactly, join, outward
@@ -28,7 +28,7 @@ def exhaustive_census(risk: Risk, domain: Domain, minima: bool, budget: int | No
             for part in parts:
                 part.advance()
     points = sorted((point for part in parts for point in part.points), key=lambda point: point.value)
-    rest = join([part.face.place(boxes) for part in parts for boxes in (part.pending, *part.undecided)])
+    rest = merged(join([part.face.place(boxes) for part in parts for boxes in (part.pending, *part.undecided)]))
     rest = outward(rest.low, rest.high)  # a piece of a wall needs some thickness to be a Box
     undecided = [Box(low, high) for low, high in zip(rest.low, rest.high, strict=True)]
     return Census(points, complete=not undecided, undecided=undecided, boxes=allowed - left)
@@ -70,7 +70,7 @@ class _Subdivision:
         return halves
 
     def _covered(self, boxes: Interval) -> Mask:
-        return boxes[:, None].within(self.regions).any(axis=1)
+        return np.any(boxes[:, None].within(self.regions), axis=1)
 
     def _isolate(self, regions: Interval) -> None:
         """Keep the regions that pass Krawczyk's test, and close in on their zeros."""

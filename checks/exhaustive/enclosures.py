@@ -9,7 +9,7 @@ import numpy as np
 from sympy import Expr, Symbol
 
 from ermcheck.checks.exhaustive.evaluation import Program
-from ermcheck.checks.exhaustive.intervals import Interval, exactly, join
+from ermcheck.checks.exhaustive.intervals import Interval, exactly, join, outward
 from ermcheck.checks.exhaustive.pieces import differentiate, in_pieces
 from ermcheck.models.errors import InputError
 from ermcheck.models.losses import Loss
@@ -108,7 +108,8 @@ class _Mean:
         for a, b in self.loss.norms.values():
             first, second = boxes[:, self.blocks[a]], boxes[:, self.blocks[b]]
             values.append((first**2 if a == b else first * second).sum()[:, None])
-        values += [boxes[:, [k]] for k in range(self.blocks.size, boxes.low.shape[1])]
+        wider = outward(boxes.low, boxes.high)  # so that a box that only touches a kink sees both of its sides
+        values += [wider[:, [k]] for k in range(self.blocks.size, boxes.low.shape[1])]
         weights = program(dict(zip(self.variables, values, strict=True)) | self.constants)
         shape = len(boxes), len(self.features)
         return [

@@ -129,5 +129,6 @@ class Program:
 
 
 def _number(number: Expr) -> Interval:
-    nearest = np.float64(number if number.is_real else np.nan)
-    return exactly(nearest) if np.isfinite(nearest) and sympy.Rational(nearest) == number else outward(nearest, nearest)
+    nearest = float(number) if number.is_real else np.nan
+    point = exactly(nearest)
+    return point if np.isfinite(nearest) and sympy.Rational(nearest) == number else outward(point.low, point.high)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ermcheck.checks.exhaustive.enclosures import Enclosure, Tensors
-from ermcheck.checks.exhaustive.intervals import Interval, exactly
+from ermcheck.checks.exhaustive.intervals import Interval, exactly, join
 from ermcheck.models.domains import Mask
 from ermcheck.models.risk import Array
 
@@ -66,12 +66,12 @@ class Expansion:
     def has_no_zero(self) -> Mask:
         """Whether the risk surely slopes one way along some direction."""
         directions = np.concatenate([self._inverse, self._spectrum[1], self.middle[1].middle[:, None]], axis=1)
-        return self.gradients.excludes_zero.any(axis=1) | self.slopes(directions).excludes_zero.any(axis=1)
+        return np.any(join([self.gradients, self.slopes(directions)], axis=1).excludes_zero, axis=1)
 
     def curves_down(self) -> Mask:
         """Whether the risk is surely concave along some direction."""
         softest = self._spectrum[1][:, :1]
-        return ((softest @ self.hessians @ softest.mT).high < 0).any(axis=(1, 2))
+        return np.any((softest @ self.hessians @ softest.mT).high < 0, axis=(1, 2))
 
     def krawczyk(self) -> Interval:
         """A box that holds every zero of each box. If it lies in that box's interior, there is exactly one."""

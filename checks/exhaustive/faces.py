@@ -35,7 +35,7 @@ class Face(ABC):
 
     def eigenvalues(self, location: Array, hessian: Array) -> Array:
         """The curvatures along this part."""
-        return np.linalg.eigvalsh(hessian)
+        return np.linalg.eigvalsh(hessian).astype(float)
 
 
 def faces(enclosure: Enclosure, domain: Domain, boundary: bool) -> list[Face]:

@@ -53,7 +53,7 @@ class Interval:
 
     def within(self, other: "Interval") -> Mask:
         """Whether each box, along the last axis, lies in the interior of the other."""
-        return ((other.low < self.low) & (self.high < other.high)).all(axis=-1)
+        return np.all((other.low < self.low) & (self.high < other.high), axis=-1)
 
     def where(self, known: Mask) -> "Interval":
         """Unknown wherever `known` is false."""

@@ -9,7 +9,7 @@ from ermcheck.checks.exhaustive.census import exhaustive_census
 from ermcheck.checks.landscape.census import Census
 from ermcheck.checks.landscape.settling import Labels, settle
 from ermcheck.checks.landscape.tally import Tally, batches
-from ermcheck.models.domains import Ball, Domain
+from ermcheck.models.domains import Ball, Box, Domain
 from ermcheck.models.risk import Array, Risk
 
 ROUNDS = 4
@@ -47,11 +47,8 @@ def local_minima(
         return exhaustive_census(risk, domain, minima=True, budget=budget)
     search = Tally(risk, domain, np.random.default_rng(seed), minima=True)
     points = search.draw(32 * 2 ** min(domain.dimension, 3) if starts is None else starts)
-    if starts is None and isinstance(domain, Ball) and domain.dimension > 1:
-        # A minimum that barely presses on the boundary draws few starts from inside, but many along the boundary.
-        rim = batches(domain.boundary.sample(search.rng, len(points) // 4))[0]
-        ends = settle(_Alone(risk), domain.boundary, rim, np.zeros(len(rim), dtype=np.intp), search.slope)[0]
-        points = np.vstack([points, ends])
+    if starts is None:
+        points = np.vstack([points, _on_walls(search, len(points))])
     lowest = np.inf
     for _ in range(ROUNDS):
         for batch in batches(points):
@@ -70,3 +67,14 @@ def local_minima(
     if floor is not None and all(floor.value < point.value for point in census):
         return replace(census, points=[floor, *census])
     return census
+
+
+def _on_walls(search: Tally, count: int) -> Array:
+    """Starts on the boundary. A minimum that barely presses on it draws few from inside."""
+    domain = search.domain
+    if isinstance(domain, Box):
+        return domain.project(2 * domain.sample(search.rng, count) - (domain.low + domain.high) / 2)
+    if not isinstance(domain, Ball) or domain.dimension == 1:
+        return np.empty((0, domain.dimension))
+    rim = batches(domain.boundary.sample(search.rng, count // 4))[0]
+    return settle(_Alone(search.risk), domain.boundary, rim, np.zeros(len(rim), dtype=np.intp), search.slope)[0]

@@ -100,6 +100,23 @@ def test_a_spent_budget_leaves_every_missing_point_in_an_undecided_box(budget):
         assert any(box.contains(point.location) for box in part.undecided)
 
 
+def test_a_ring_of_minima_stays_inside_the_undecided_boxes_when_they_are_merged():
+    found = census((x**2 + y**2 - 0.25) ** 2, budget=40_000)
+    low, high = np.array([(box.low, box.high) for box in found.undecided]).transpose(1, 0, 2)
+    angles = np.linspace(0, 2 * np.pi, 1000)
+    ring = np.c_[np.cos(angles), np.sin(angles)][:, None] / 2
+    assert ((low <= ring) & (ring <= high)).all(axis=2).any(axis=1).all()
+    assert found.counts == (0, 0, 1) and len(low) < 1000 and (high - low).prod(axis=1).sum() < 0.1
+
+
+def test_the_search_finds_a_minimum_that_barely_presses_on_the_boundary():
+    model = Classification([3, 0])
+    risk = model.empirical(model.sample(np.random.default_rng(1075), 30))
+    proved = local_minima(risk, model.domain, exhaustive=True)
+    assert proved.complete and len(proved) == 3
+    assert all(match(proved, local_minima(risk, model.domain, seed=seed)).one_to_one for seed in range(3))
+
+
 def test_a_double_well_beside_a_degenerate_saddle_has_two_proved_minima():
     f = (x**2 - 0.25) ** 2 + y**4 + x**2 * y**2
     assert not census(f, budget=3000).complete
