@@ -27,7 +27,7 @@ def spreads(seed: int, l1: float) -> Trace:
 
 
 def shape(seed: int, kind: str) -> tuple[float, float]:
-    return spreads(seed, 0.1)[kind], 1
+    return spreads(seed, 0.05)[kind], 1
 
 
 def spread_picture(rng: np.random.Generator) -> Figure:
@@ -61,7 +61,7 @@ any_starts = partial(forall, "==", seed=SEEDS, examples=2, source=f"{SOURCE}(a)"
 a = any_starts(
     kind="exponential",
     statement=f"On the colon data, the spread of starts from N(0, I/d) falls exponentially: {EXPONENTIAL}. The text "
-    "omits the settings; we chose λ = 0.1, r = 10 and step 0.2, as step 1 does not converge.",
+    "omits the settings; we chose λ = 0.05, r = 10 and step 0.2, as step 1 does not converge.",
     twins={"faster_than_exponential": any_starts(kind="faster")(shape)},
     figure=spread_picture,
 )(shape)

@@ -10,13 +10,13 @@ where θ ranges over a ball. The constant may depend on its radius and on ‖θ�
 loss and regression with Tukey's loss meet the hypotheses when the features are Gaussian.
 """
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import sympy
 
 from ermcheck.checks.claims.claim import Claim
-from ermcheck.checks.claims.constructors import bound, rate
+from ermcheck.checks.claims.constructors import bound, forall, rate
 from ermcheck.checks.claims.scales import within
 from ermcheck.checks.landscape.suprema import sup_gap
 from ermcheck.models.domains import Ball
@@ -25,9 +25,10 @@ from ermcheck.models.families.regression import RobustRegression
 from ermcheck.models.model import Model
 from ermcheck.models.symbolic import SymbolicRisk
 from ermcheck.models.vectors import u, y
+from ermcheck.theory.mei2018 import gaps
 from ermcheck.theory.mei2018.censuses import gap_ceiling
 
-SOURCE = "Mei, Bai and Montanari (2018), Theorem 1"
+SOURCE = "Mei, Bai and Montanari, Theorem 1"
 FAMILIES = {"logistic": Classification, "tukey": RobustRegression}
 
 # A rate needs each supremum only up to a constant, so the search is shorter than the default.
@@ -125,3 +126,68 @@ exhaustive = {
     )(gap_ceiling)
     for name, (description, constant) in _CONSTANTS.items()
 }
+
+# The rest of the theorem: other models and features, and the part that τ, r and δ play.
+
+models = {
+    name: {
+        derivative: rate(
+            "sqrt(log(n)/n)",
+            name=name,
+            order=order,
+            n=(32, 8192),
+            statistic="mean",
+            replicates=1024,
+            statement=f"In {description}, the largest {derivative} gap over the ball is O(√(log n/n)) at a fixed d.",
+            source=f"{SOURCE}({'ab'[order - 1]})",
+            twins={"faster": "n**(-3/4)"},
+        )(gaps.gap_in_case)
+        for order, derivative in [(1, "gradient"), (2, "hessian")]
+    }
+    for name, (description, _) in gaps.CASES.items()
+}
+
+_stretched = partial(forall, "<=", tau=(0.01, 100.0), order=[1, 2], seed=(0, 2**32 - 1), examples=8)
+
+tau = _stretched(
+    power=0,
+    statement="With rτ held fixed, the gradient gap is proportional to τ and the Hessian gap to τ², to 5%.",
+    source=f"{SOURCE} and Remark 1",
+    twins={"one_power_more": _stretched(power=1)(gaps.rescaling)},
+)(gaps.rescaling)
+
+_in_r = partial(rate, "sqrt(log(r))", r=(4.0, 256.0), statistic="mean", replicates=1024)
+
+radius = _in_r(
+    name="tukey",
+    statement="With τ fixed, as in Tukey regression, the radius costs at most a factor √(log r). In the rank-one model "
+    "τ grows with r, and so does the gap.",
+    source=SOURCE,
+    twins={"rank_one": _in_r(name="rank_one")(gaps.gap_on_a_ball)},
+)(gaps.gap_on_a_ball)
+
+_in_delta = partial(rate, "sqrt(log(1/delta))", delta=(0.25, 0.0005))
+
+delta = _in_delta(
+    features="uniform",
+    statement="The gap that is passed with probability δ grows at most like √(log(1/δ)), in the rank-one model with "
+    "bounded features. With Student's tails it grows like a power of 1/δ.",
+    source=SOURCE,
+    twins={"student": _in_delta(features="student")(gaps.rare_gap)},
+)(gaps.rare_gap)
+
+printed = bound(
+    "sqrt(log(n)/n)",
+    n=1,
+    expect="refuted",
+    statement="At p = n = 1 the condition n ≥ Cp log p holds and the bound is zero, whatever C is. The gap is not.",
+    source=SOURCE,
+)(gaps.gap_on_a_line)
+
+corrected = bound(
+    "16/27*sqrt(log(n)/n)",
+    n=[2, 3, 8],
+    statement="From n = 2 on the bound holds at p = 1, with twice the largest slope of the loss as its constant.",
+    source=SOURCE,
+    twins={"faster": "16/27*log(n)/n**2"},
+)(gaps.gap_on_a_line)
