@@ -199,7 +199,7 @@ def main() -> None:
         total += counts
     for interval in ("slope covered", "constant covered"):
         print(f"{interval}: {total[interval]} of {total['intervals']}")
-    held = [case for case in CASES if case.group == "settled"]
+    held = [case for case in CASES if case.group in ("settled", "true bound")]
     for factor in (1, 1.25):
         count = sum(parallel(delayed(alarms)(case, seeds, factor) for case in held))
         print(f"baseline alarms with the quantity × {factor}: {count} of {len(held) * len(seeds)}")
