@@ -107,24 +107,25 @@ def heavy_tails(rng: np.random.Generator, n: int) -> float:
 # Two cases of (a) with a known constant, on the ball of radius r = 3.
 # On a line, the gap is at most its size at 0 plus the integral of the Hessian gap. There |ℓ′| ≤ 8/27, |ℓ″| ≤ 1/6 and
 # E x⁴ = 3. The rank-one gap is r‖S − Σ‖, and n E‖S − Σ‖² is at most the sum of the variances of xⱼxₖ, which is 8.
-_CONSTANTS = {
-    "logistic": ("logistic classification on a line", "(8/27 + sqrt(3))"),
-    "rank_one": ("the rank-one model with variances 2 and 1", "3*sqrt(8)"),
+# The first constant is loose ninefold, so its twin is false only for n well above 81.
+_CASES = {
+    "logistic": ("logistic classification on a line", "(8/27 + sqrt(3))", 1000, 64),
+    "rank_one": ("the rank-one model with variances 2 and 1", "3*sqrt(8)", 50, 128),
 }
 
 exhaustive = {
     name: bound(
         f"{constant}/sqrt(n)",
         name=name,
-        n=200,
-        replicates=128,
+        n=n,
+        replicates=replicates,
         exhaustive=True,
         statement=f"In {description}, an upper bound on the gradient gap over the whole ball has a mean of at most "
         "C/√n, for a C derived from the loss.",
         source=f"{SOURCE}(a)",
         twins={"faster": f"{constant}/n"},
     )(gap_ceiling)
-    for name, (description, constant) in _CONSTANTS.items()
+    for name, (description, constant, n, replicates) in _CASES.items()
 }
 
 # The rest of the theorem: other models and features, and the part that τ, r and δ play.
