@@ -95,10 +95,15 @@ def _from_frame(frame: "pd.DataFrame", target: str | int | None, notes: list[str
     """`place` is what the frame's index counts, for messages."""
     names = [str(name).strip() for name in frame.columns]
     if len(frame) < 2 or len(names) < 2:
-        raise InputError(f"a table needs two rows and two columns at least; this has {len(frame)} and {len(names)}")
+        raise InputError(
+            f"a table needs two rows and two columns at least; this has {len(frame)} and {len(names)}"
+            + (". Features and responses go together, as the pair (x, y)" if place != "line" else "")
+        )
     chosen = _target_position(names, target)
     if target is None and names[chosen].casefold() not in USUAL_TARGETS:
         notes = [*notes, f"No target was named, so it is the last column, {names[chosen]!r}."]
+    elif target is None and chosen != len(names) - 1:
+        notes = [*notes, f"No target was named, so it is the column called {names[chosen]!r}."]
     y, classes = _response(frame.iloc[:, chosen], names[chosen], place)
     kept = [i for i in range(len(names)) if i != chosen]
     features, block = tuple(names[i] for i in kept), frame.iloc[:, kept]
@@ -116,6 +121,8 @@ def _target_position(names: list[str], target: str | int | None) -> int:
         if len(usual) > 1:
             raise InputError(f"name the target: it could be {' or '.join(repr(names[i]) for i in usual)}")
         return usual[0] if usual else len(names) - 1
+    if not isinstance(target, str | int | np.integer):
+        raise InputError("the target is a column's name or number; features and responses go together, as (x, y)")
     wanted = str(target).strip()
     found = [i for i, name in enumerate(names) if name == wanted]
     found = found or [i for i, name in enumerate(folded) if name == wanted.casefold()]

@@ -9,6 +9,7 @@ from collections import Counter
 import pandas as pd
 
 from ermcheck.models.errors import InputError
+from ermcheck.models.tables import USUAL_TARGETS
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 SAMPLE = 60  # lines from which the layout is judged
@@ -36,6 +37,11 @@ def read_delimited(text: str, target: str | int | None) -> tuple[pd.DataFrame, l
         for n in rows
         if n < (header or start)
     ]
+
+    if header and _count_numbers(names) > len(names) / 2:
+        notes.append(f"Line {header} was taken for the header, although it holds numbers.")
+    _refuse_grouping_points(text, separator, start, frame)
+    names = ["" if re.fullmatch(r"Unnamed: \d+", name) else name for name in names]  # pandas' word for no name
 
     if header and len(names) == width - 1 and _numbers_rows(frame[0]):  # as R writes a table
         names = ["", *names]
@@ -107,18 +113,17 @@ def _numbers_rows(column: pd.Series) -> bool:
 
 
 def _has_numeric_names(row: list[str], below: list[list[str]], target: str | int | None) -> bool:
-    """A header may be 0, 1, 2, … as pandas writes it, or numbers such as years beside the target's name."""
+    """A header may be 0, 1, 2, … as pandas writes it, years above fractions, or numbers beside the target's name."""
     numbers = [cell for cell in row if _NUMBER.fullmatch(cell)]
-    counts_up = len(numbers) > 2 and any(numbers == [str(i + k) for i in range(len(numbers))] for k in (0, 1))
-    names = [
-        i for i, cell in enumerate(row) if not _NUMBER.fullmatch(cell) and not any(cell in other for other in below)
-    ]
+    first = int(numbers[0]) if numbers and numbers[0].isdecimal() else 0
+    counts_up = len(numbers) > 2 and numbers == [str(first + i) for i in range(len(numbers))]
+    names = [cell for cell in row if cell and not _NUMBER.fullmatch(cell) and not any(cell in other for other in below)]
     if counts_up:
-        return numbers[0] == "0" or bool(names)
-    return any(row[i] == target for i in names)
+        return first == 0 or bool(names) or not any(cell.isdecimal() for other in below for cell in other)
+    return any(name == target or name.casefold() in USUAL_TARGETS for name in names)
 
 
-def _read_body(text: str, separator: str, start: int, width: int) -> pd.DataFrame:
+def _read_body(text: str, separator: str, start: int, width: int, as_text: bool = False) -> pd.DataFrame:
     # Only inside cells can a comma mark decimals, and then a point may group thousands: both wait for the whole table.
     body = text.split("\n", start - 1)[-1] if text.count("\n") >= start - 1 else ""
     has_commas = re.search(r'"[-+−]?[\d.]+,\d[\d.,]*(?:[eE][-+]?\d+)?"' if separator == "," else r"\d,\d", body)
@@ -128,7 +133,7 @@ def _read_body(text: str, separator: str, start: int, width: int) -> pd.DataFram
             sep=r"\s+" if separator == " " else separator,
             # With fewer names than the first line has fields, pandas would take the spare ones for an index.
             names=range(max(width, 0 if separator == " " else body.partition("\n")[0].count(separator)) + 1),
-            dtype=str if has_commas else None,
+            dtype=str if has_commas or as_text else None,
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
@@ -143,6 +148,27 @@ def _read_body(text: str, separator: str, start: int, width: int) -> pd.DataFram
     for column in frame.columns[[dtype.kind == "O" for dtype in frame.dtypes]]:
         frame[column] = frame[column].mask(frame[column].astype(str).str.strip() == "")
     return frame.dropna(how="all")
+
+
+def _refuse_grouping_points(text: str, separator: str, start: int, frame: pd.DataFrame) -> None:
+    """Where 1.500 may be fifteen hundred, do not read it as one and a half."""
+    decimals = frame.select_dtypes("float").dropna(axis=1, how="all")
+    sizes = decimals.abs()
+    suspects = list(decimals.columns[((sizes.fillna(0) == 0) | ((sizes >= 1) & (sizes < 1000))).all()])
+    if not suspects or not re.search(r"\d\.\d{3}(?!\d)", text):
+        return
+    raw = _read_body(text, separator, start, frame.shape[1], as_text=True)
+    cells = {column: raw[column].dropna().str.strip() for column in suspects}
+    pointed = {column: cells[column][cells[column].str.contains(".", regex=False)] for column in suspects}
+    grouped = [c for c in suspects if len(pointed[c]) and pointed[c].str.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}").all()]
+    for column in grouped:
+        # A program that pads 1.5 with zeros would pad 950 too.
+        is_padded_unevenly = len(pointed[column]) < len(cells[column]) and pointed[column].str.endswith("0").any()
+        if is_padded_unevenly or (separator == ";" and len(grouped) == decimals.shape[1]):
+            raise InputError(
+                f"line {pointed[column].index[0]} has {pointed[column].iloc[0]!r}, where the point may mark decimals "
+                "or thousands; save numbers without grouping"
+            )
 
 
 def _with_decimal_points(frame: pd.DataFrame, separator: str) -> pd.DataFrame:

@@ -13,7 +13,7 @@ Kind = Literal["rate", "bound", "forall", "derivatives"]
 Profile = Literal["default", "paper"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Claim:
     """Made by `rate`, `bound`, `forall` or `derivatives`.
 
@@ -43,6 +43,14 @@ class Claim:
     @property
     def name(self) -> str:
         return function_name(self.function)
+
+    @property
+    def __name__(self) -> str:
+        return self.name.strip("<>")
+
+    def __call__(self, *arguments: Any, **scales: Any) -> Any:
+        """The measurement itself. Looking like its function also lets a claim take pytest's marks."""
+        return self.function(*arguments, **scales)
 
     def check(
         self,

@@ -63,7 +63,8 @@ class Range:
         return isinstance(value, int | float) and self.clip(value) == value
 
     def __str__(self) -> str:
-        return f"{_number(self.start)} to {_number(self.end)}"
+        is_coarse = self.is_integer and min(self.start, self.end) <= 0 and abs(self.end - self.start) <= 100
+        return f"{_number(self.start)} to {_number(self.end)}{' (integers)' * is_coarse}"
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ def _read_range(name: str, ends: tuple[Any, ...], is_limit: bool) -> Range:
     if ends[0] == ends[1]:
         raise InputError(f"the range {name}={ends!r} is empty; write {name}={ends[0]!r} for a constant")
     kind = int if all(isinstance(end, Integral) for end in ends) else float
+    if kind is int and sorted(ends) == [0, 1]:
+        raise InputError(f"{name}={ends!r} holds only two integers; write (0.0, 1.0) for the interval, or [0, 1]")
     return Range(kind(ends[0]), kind(ends[1]), is_limit)
 
 

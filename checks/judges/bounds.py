@@ -16,6 +16,7 @@ from ermcheck.checks.judges.means import (
     Comparison,
     compare_mean,
     compare_probability,
+    wild_jump,
 )
 from ermcheck.checks.judges.rounds import Evidence, Judge, Site
 from ermcheck.checks.results import Configuration, Estimate, Reading, Result, Verdict
@@ -86,7 +87,7 @@ class BoundJudge:
         return None
 
     def refute(self, configurations: Sequence[Configuration]) -> Judge[Sequence[bool]]:
-        most = max(1024, *(site.count for site in self.evidence.sites.values()))
+        most = max(4096, *(site.count for site in self.evidence.sites.values()))
         outcomes = []
         for at in configurations:
             outcomes.append((yield from self.settle([at], most)) is not None)
@@ -108,22 +109,31 @@ class BoundJudge:
 
     def _compare(self, sites: Sequence[Site]) -> dict[Site, Comparison]:
         is_probability, tolerance = self.is_probability, self.evidence.claim.tolerance
+        jumps = {side: math.inf if is_probability else self._least_jump(-side) for side in self._sides}
+        key = (is_probability, *jumps.values())
         for site in sites:
-            if is_probability in site.summaries:
+            if key in site.summaries:
                 continue
             bound, at_cap = self._claimed(site), site.count >= self.evidence.cap
             sides = [
                 compare_probability(int(site.values.sum()), site.count, bound, side, tolerance, self._level)
                 if is_probability
-                else compare_mean(site.values.astype(float), bound, side, tolerance, self._level, at_cap)
+                else compare_mean(site.values.astype(float), bound, side, tolerance, self._level, at_cap, jumps[side])
                 for side in self._sides
             ]
-            site.summaries[is_probability] = replace(
+            site.summaries[key] = replace(
                 max(sides, key=lambda side: side.excess),
                 supports=all(side.supports for side in sides),
                 heavy_tailed=any(side.heavy_tailed for side in sides),
             )
-        return {site: site.summaries[is_probability] for site in sites}
+        return {site: site.summaries[key] for site in sites}
+
+    def _least_jump(self, side: int) -> float:
+        seen = [site for site in self.evidence.sites.values() if site.count]
+        for site in seen:
+            if ("jump", side) not in site.summaries:
+                site.summaries["jump", side] = wild_jump(site.values.astype(float), side)
+        return min(site.summaries["jump", side] for site in seen)  # type: ignore[no-any-return]
 
     def reading(self, site: Site) -> Reading:
         error = float(site.values.std()) / math.sqrt(max(site.count - 1, 1))
@@ -155,7 +165,9 @@ class BoundJudge:
                 remedy = "Bound a probability or a truncated mean, or narrow the range to where the tails are light."
                 return Result(Verdict.INCONCLUSIVE, summary, remedy)
             wanted = 2 ** math.ceil(math.log2(worst.count * max(2, *(standings[site].shortfall for site in doubts))))
-            remedy = f"More replicates would settle it: about replicates={wanted}. So might a larger tolerance."
+            remedy = (
+                f"More replicates would settle it: about {wanted:,} at each configuration. So might a larger tolerance."
+            )
             return Result(Verdict.INCONCLUSIVE, f"{self._standing(worst)} That is too close to call.", remedy)
         tolerance = self.evidence.claim.tolerance or (PROBABILITY_TOLERANCE if self.is_probability else MEAN_TOLERANCE)
         closest = max(standings, key=lambda site: standings[site].excess)

@@ -11,7 +11,7 @@ from ermcheck.checks.judges.statistics import largest_share, tail_is_light
 PROBABILITY_TOLERANCE = 0.02
 MEAN_TOLERANCE = 0.05
 _SUPPORT_LEVEL = 1e-3
-_CONSTANT_REPLICATES = 4096
+_PATIENCE = 4096  # replicates before a rare value is believed not to be there
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,19 @@ def compare_probability(
     return Comparison(excess, against < level, within < _SUPPORT_LEVEL, _shortfall(unseen - hits / count, error))
 
 
+def wild_jump(values: np.ndarray, side: int) -> float:
+    """How far the most extreme draw lies beyond the bulk, if it is out of all proportion to it; else infinity."""
+    low, high, top = np.quantile(side * values, [0.1, 0.9, 1])
+    return float(top - high) if top - high > 20 * (high - low) + 1e-9 * abs(high) else math.inf
+
+
 def compare_mean(
-    values: np.ndarray, bound: float, side: int, tolerance: float | None, level: float, at_cap: bool
+    values: np.ndarray, bound: float, side: int, tolerance: float | None, level: float, at_cap: bool, jump: float
 ) -> Comparison:
-    """Student's tests, used only where the tail that could mislead them is light."""
+    """Student's tests, used only where the tail that could mislead them is light.
+
+    `jump` is the smallest wild jump, at any configuration, in the tail that could explain a violation.
+    """
     count, spread = len(values), float(values.std(ddof=1))
     size = abs(bound) or spread
     if tolerance is None:
@@ -54,12 +63,15 @@ def compare_mean(
     gap = side * (float(values.mean()) - bound)
     error = max(spread / math.sqrt(count), rounding, 1e-300)
     excess = (gap - slack) / error
-    if spread <= rounding:
-        # A constant sample may be hiding a rare value, so it takes a long one to be believed.
-        trusted, light = at_cap or count >= _CONSTANT_REPLICATES, True
+    is_constant = spread <= rounding
+    trusted, light = is_constant or _may_refute(values, -side), is_constant or tail_is_light(values, side)
+    # Positive values far over a bound stay so, whatever is still unseen. Any other gap might close with one rare draw.
+    if not (side > 0 and values.min() >= 0):
+        trusted = trusted and np.ptp(values) > jump / 2 if jump < math.inf else trusted
+        is_hasty = not at_cap and count < _PATIENCE
     else:
-        trusted, light = _may_refute(values, -side), tail_is_light(values, side)
-    refutes = trusted and excess > -special.stdtrit(count - 1, level)
+        is_hasty = False
+    refutes = trusted and not is_hasty and excess > -special.stdtrit(count - 1, level)
     supports = light and (at_cap or count >= 256) and (unseen - gap) / error >= -special.stdtrit(count - 1, 0.004)
     supports = supports or (gap <= 0 and unseen == 0 and trusted)
     heavy = not light or (excess > 3 and not trusted)

@@ -122,6 +122,8 @@ def _trend(trial: Trial) -> str:
 def _refuted(trial: Trial, judge: RateJudge) -> Result:
     first, last = (reading.estimate / reading.claimed for reading in map(trial.ratio.reading, trial.sites[::6]))
     rare = " It fails rarely, in a few replicates of a hundred." if trial.ratio.side.band == TAIL_BAND else ""
+    if trial.is_exact:
+        rare = " Every replicate was the same; if the quantity is random, draw it from `rng`."
     return Result(
         Verdict.REFUTED,
         f"The ratio of the quantity ({trial.ratio.side.band}) to {trial.ratio.formula.text} "
@@ -180,7 +182,7 @@ def _doubt(judge: RateJudge) -> Result | None:
     if not unsettled:
         return None
     trial = max(unsettled, key=lambda trial: np.nan_to_num(trial.ratio.of(trial.far)[0]))
-    if any(map(trial.ratio.is_unreliable, trial.sites)):
+    if any(map(trial.ratio.is_unreliable, trial.sites)) or trial.loses_rare_mass:
         return inconclusive(
             f"The tails are too heavy to estimate the mean on the path {_route(trial, judge)}.",
             "Judge a quantile instead; more replicates will not help.",
@@ -196,7 +198,7 @@ def _remedy(trial: Trial, cap: int) -> str:
     promise = max((way.promise for way in ways if not way.hopeless and not way.passed), default=None)
     if promise is not None and max(site.count for site in trial.sites) >= cap:
         wanted = 2 ** math.ceil(math.log2(cap * max(2, max(promise, 0.2) ** -2)))
-        return f"More replicates would settle it: about replicates={wanted}."
+        return f"More replicates would settle it: about {wanted:,} at each configuration."
     (near, _), (far, _) = trial.ratio.of(trial.near), trial.ratio.of(trial.far)
     # A slope that keeps falling at its present pace needs this many more half paths to flatten.
     halves = math.log(FLAT_SLOPE / 2 / far) / math.log(far / near) if near > far > FLAT_SLOPE else 1
@@ -219,13 +221,16 @@ def _supported(judge: RateJudge, constant: Estimate, exponents: dict[str, Expone
     rival = max(rivals, default=(0, ""))[1]
     outside_band = 1 - ratio.side.band.high if ratio.side.sign > 0 else ratio.side.band.low
     rarest = round(1 - TAIL_BAND.low if judge.saw_tails else outside_band, 6)
+    rarest = rarest or min(1, round(3 / sum(site.count for site in {s for t in judge.trials for s in t.sites[3:]}), 6))
+    trends = [f"{name} {'grows' if s.end > s.start else 'shrinks'}" for name, s in judge.limits.items()]
     sentences = [
-        f"Over {judge.space}, the quantity ({ratio.side.band}) is at {'most' if ratio.side.sign > 0 else 'least'} "
+        f"Over {judge.space}, as {' and '.join(trends)}, the quantity ({ratio.side.band}) is at "
+        f"{'most' if ratio.side.sign > 0 else 'least'} "
         f"{constant.value:.3g} × {ratio.formula.text} (95%: {constant.low:.3g} to {constant.high:.3g}).",
         {True: "The rate is tight.", False: "The rate is loose.", None: "It may be tight or loose."}[tight],
         f"The nearest rival not excluded is {rival}." if rival else "",
-        f"A failure rarer than {rarest:.1%} would not have shown." if rarest else "",
+        f"A failure rarer than {100 * rarest:.2g}% would not have shown.",
         "This is evidence about that range, not proof.",
     ]
     summary = " ".join(filter(None, sentences))
-    return Result(Verdict.SUPPORTED, summary, tight=tight, rival=rival, rarest_failure=rarest or None)
+    return Result(Verdict.SUPPORTED, summary, tight=tight, rival=rival, rarest_failure=rarest)

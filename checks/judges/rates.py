@@ -9,17 +9,16 @@ import numpy as np
 from ermcheck.checks.claims.space import Formula
 from ermcheck.checks.judges.draws import draw_fractions
 from ermcheck.checks.judges.paths import SHORTEST, Path, Region
-from ermcheck.checks.judges.ratios import Ratio, Standing
+from ermcheck.checks.judges.ratios import Ratio
+from ermcheck.checks.judges.reviews import TAIL_REPLICATES, fewest_replicates, may_be_crossing_over, review, wild_share
 from ermcheck.checks.judges.rounds import Evidence, Judge, Site
 from ermcheck.checks.judges.statistics import MIDDLE_BAND, TAIL_BAND, UPPER_BAND, Band, Side
-from ermcheck.checks.judges.trials import State, Trial
+from ermcheck.checks.judges.trials import Trial
 from ermcheck.checks.results import Configuration
 from ermcheck.models.errors import InputError
 
 MAX_LIMITS = 5
 MAX_CHOICES = 64
-TAIL_REPLICATES = 2048
-_TAIL_SLOPE = 0.1
 _DRAWN_PATHS = 2
 _POOLED_ERROR = 0.02  # of the log constant: what a later comparison with this run needs
 
@@ -47,7 +46,10 @@ class RateJudge:
         self.saw_tails = False
         limits = {name: scale for name, scale in self.space.ranges.items() if scale.is_limit}
         if not 0 < len(limits) <= MAX_LIMITS:
-            raise InputError(f"a rate needs 1 to {MAX_LIMITS} ranges such as n=(100, 10_000), and has {len(limits)}")
+            raise InputError(
+                f"a rate needs 1 to {MAX_LIMITS} ranges such as n=(100, 10_000), and has {len(limits)}"
+                + ("" if limits else "; a list holds choices, which have no limit")
+            )
         for name, scale in limits.items():
             if not scale.is_positive:
                 raise InputError(f"{name} runs from {scale}, but a rate is judged in log scale: both ends must be > 0")
@@ -62,7 +64,7 @@ class RateJudge:
     def judge(self) -> Judge[None]:
         self._plan()
         yield from self._settle()
-        for step in (self._climb, self._seek_plateau, self._look_at_tails, self._sharpen_constant):
+        for step in (self._climb, self._seek_plateau, self._look_at_tails, self._sharpen_constant, self._reconsider):
             if self.trials and not self.refutation:
                 yield from step()
 
@@ -132,93 +134,24 @@ class RateJudge:
                 self.trials.append(Trial(path, region, sites, ratio))
 
     def _settle(self, refute_only: bool = False) -> Judge[None]:
+        evidence, cap = self.evidence, self.evidence.cap
         while True:
             # The far ends go first: they take longest, and are the likeliest not to fit in memory.
-            fewest = {site: self._fewest(trial.ratio) for trial in self.trials for site in trial.sites[::-1]}
-            yield from self.evidence.grow(fewest)
-            count, wanted = len(self.trials), dict[Site, int]()
-            before = [trial.state for trial in self.trials]
-            for trial in self.trials[:count]:
-                if trial.state in ("open", "stuck"):
-                    trial.state, sites = self._review(trial, refute_only or trial.ratio not in self.ratios)
-                    wanted |= {site: max(2 * site.count, self._fewest(trial.ratio)) for site in sites}
-                    if trial.state == "refuted":
-                        del self.trials[count:]  # just added, and not yet measured
-                        return
-            grew = yield from self.evidence.grow(wanted)
-            if not grew and before == [trial.state for trial in self.trials]:
+            yield from evidence.grow({s: fewest_replicates(t.ratio, cap) for t in self.trials for s in t.sites[::-1]})
+            before, lonely, wanted = [trial.state for trial in self.trials], [], dict[Site, int]()
+            for trial in (trial for trial in self.trials if trial.state in ("open", "stuck")):
+                peers = [other for other in self.trials if other.region is trial.region and other.ratio is trial.ratio]
+                trial.state, sites = review(trial, peers, evidence, refute_only)
+                if trial.state == "refuted":
+                    return
+                wanted |= {site: max(2 * site.count, fewest_replicates(trial.ratio, cap)) for site in sites}
+                if len(peers) <= 2 <= len(self.limits) and not refute_only and may_be_crossing_over(trial, evidence):
+                    lonely.append(trial.region)
+            # A crossover is judged against the paths that share its held scales.
+            for region in lonely:
+                self._add(region, region.main_paths())
+            if not (yield from evidence.grow(wanted)) and before == [trial.state for trial in self.trials]:
                 return
-
-    def _fewest(self, ratio: Ratio) -> int:
-        if ratio.side.band == TAIL_BAND:
-            return TAIL_REPLICATES
-        return ratio.side.band.fewest // (2 if self.evidence.cap <= 256 else 1)
-
-    def _review(self, trial: Trial, refute_only: bool) -> tuple[State, Sequence[Site]]:
-        """The trial's state now, and if it is open, the sites whose replicates should double."""
-        ratio, cap = trial.ratio, self.evidence.cap
-        if all(map(ratio.is_zero, trial.sites[-2 if ratio.side.sign < 0 else -1 :])):
-            return self._review_zeros(trial)
-        ways: list[tuple[State, Standing]] = [("refuted", self._refuting(trial))]
-        if not refute_only:
-            ways += [("flat", ratio.standing(tests, cap)) for tests in trial.ways_to_be_flat]
-            if plateau := self._plateau(trial):
-                ways += [("under", ratio.standing(tests, cap)) for tests in trial.ways_to_stay_under(plateau)]
-            slope, error = ratio.of(trial.far)
-            if len(self.limits) > 1 and not slope - 2.5 * error < trial.flat_slope:
-                # A crossover is judged against the paths that share its held scales.
-                self._add(trial.region, trial.region.main_paths() if self._needs_company(trial) else [])
-        for state, standing in ways:
-            if standing.passed:
-                return state, ()
-        hopes = [standing for _, standing in ways if standing.next_sites and not standing.hopeless]
-        if not hopes or (refute_only and self._is_calm(trial)):
-            return "stuck", ()
-        return "open", min(hopes, key=lambda standing: standing.outlay).next_sites
-
-    def _needs_company(self, trial: Trial) -> bool:
-        rivals = [other for other in self.trials if other.region is trial.region and other.ratio is trial.ratio]
-        return len(rivals) <= 2 and self._refuting(trial).promise < 0.3
-
-    @staticmethod
-    def _is_calm(trial: Trial) -> bool:
-        slope, error = trial.ratio.of(trial.far)
-        if trial.ratio.side.band == TAIL_BAND:
-            return slope + error < 2 * _TAIL_SLOPE and slope - error < _TAIL_SLOPE
-        return slope + 3 * error < 2 * trial.flat_slope and slope < trial.flat_slope
-
-    def _review_zeros(self, trial: Trial) -> tuple[State, Sequence[Site]]:
-        """A quantity that has fallen to zero is below every rate and above none."""
-        if unsure := [site for site in trial.sites[-2:] if site.count < min(128, self.evidence.cap)]:
-            return "open", unsure
-        if trial.ratio.side.sign > 0:
-            return "flat", ()
-        return ("stuck" if all(map(trial.ratio.is_zero, trial.sites)) else "refuted"), ()
-
-    def _refuting(self, trial: Trial) -> Standing:
-        ratio, cap = trial.ratio, self.evidence.cap
-        standing = ratio.standing(trial.grows() + trial.ends_above([]), cap)
-        if standing.passed and ratio.side.band == TAIL_BAND and not _failures_persist(trial):
-            return Standing(False, True, -1, ())
-        if not standing.passed or len(self.limits) == 1:
-            return standing
-        near_half = [self.evidence.site(at) for at in trial.region.near_half()]
-        if unseen := [site for site in near_half if site.count < min(self._fewest(ratio), cap)]:
-            return Standing(False, False, 1, unseen)
-        return ratio.standing(trial.grows() + trial.ends_above(near_half), cap)
-
-    def _plateau(self, trial: Trial) -> Sequence[Site]:
-        """The highest level that a flat path has in the near half and still has at its end, as those two sites."""
-        ratio = trial.ratio
-        height = ratio.surely_above
-        levels = [
-            (max(near, key=height), other.sites[-1])
-            for other in self.trials
-            if other.state == "flat" and other.region is trial.region and other.ratio is ratio
-            if (near := [site for site in other.sites if trial.region.is_near(site.at)])
-        ]
-        best = max(levels, key=lambda pair: min(map(height, pair)), default=())
-        return best if all(height(site) > -math.inf for site in best) else ()
 
     def _climb(self) -> Judge[None]:
         """A ridge can cross every path so far. Try the paths that end on the highest ratio seen."""
@@ -241,7 +174,7 @@ class RateJudge:
             if (trial.region, trial.ratio) in stuck:
                 stuck.remove((trial.region, trial.ratio))
                 sites = [self.evidence.site(at) for at in trial.region.near_half()]
-                yield from self.evidence.fill(sites, 16 * self._fewest(trial.ratio))
+                yield from self.evidence.fill(sites, 16 * fewest_replicates(trial.ratio, self.evidence.cap))
                 for site in sorted(sites, key=trial.ratio.surely_above)[-2:]:
                     self._add(trial.region, trial.region.paths_through(site.at), [trial.ratio])
         yield from self._settle()
@@ -250,13 +183,16 @@ class RateJudge:
 
     def _look_at_tails(self) -> Judge[None]:
         """A failure of a few percent lies above the main band. The tail band may refute, and never blocks."""
-        if self.ratios[0].side.band != UPPER_BAND or self.evidence.cap < TAIL_REPLICATES:
+        band = self.ratios[0].side.band
+        if not (band == UPPER_BAND or band.is_mean) or self.evidence.cap < TAIL_REPLICATES:
             return
         trials = [trial for trial in self.trials if trial.ratio is self.ratios[0]]
         far_sites = list(dict.fromkeys(site for trial in trials for site in trial.sites[3:]))
         yield from self.evidence.fill(far_sites, math.ceil(TAIL_REPLICATES / len(far_sites)))
+        if band.is_mean:
+            return
         self.saw_tails = True
-        shares = {trial: np.mean([_wild_share(site) for site in trial.sites[4:]]) for trial in trials}
+        shares = {trial: np.mean([wild_share(site) for site in trial.sites[4:]]) for trial in trials}
         tail, count = Ratio(self.ratios[0].formula, Side(1, TAIL_BAND)), len(self.trials)
         for trial in sorted(trials, key=lambda trial: -shares[trial])[:3]:
             if shares[trial] > 0.008:
@@ -264,6 +200,15 @@ class RateJudge:
         settled, self.trials = self.trials[:count], self.trials[count:]
         yield from self._settle(refute_only=True)
         self.trials = settled + [trial for trial in self.trials if trial.state == "refuted"]
+
+    def _reconsider(self) -> Judge[None]:
+        """Replicates that came after a path was settled may speak against it."""
+        for trial in self.trials:
+            slope, error = trial.ratio.of(trial.far)
+            is_doubtful = trial.loses_rare_mass or any(map(trial.ratio.is_unreliable, trial.sites[3:]))
+            if trial.state == "flat" and (is_doubtful or trial.flat_slope < slope < math.inf or 0.3 < error < math.inf):
+                trial.state = "open"
+        yield from self._settle()
 
     def _sharpen_constant(self) -> Judge[None]:
         """Leave a constant that is worth quoting, and enough replicates for a later run to be compared with."""
@@ -275,16 +220,3 @@ class RateJudge:
                 vague = list(logs)
             if not (yield from self.evidence.grow({site: 2 * site.count for site in vague})):
                 return
-
-
-def _wild_share(site: Site) -> float:
-    """The share of replicates that lie far above the bulk."""
-    low, high = np.quantile(site.values.astype(float), [0.25, 0.9])
-    return float(np.mean(site.values > high + 5 * (high - low)))
-
-
-def _failures_persist(trial: Trial) -> bool:
-    """A failure whose probability goes to zero is no fault, nor is a lattice value that is just turning rare."""
-    shares = [_wild_share(site) for site in trial.sites[3:]]
-    slope, error = trial.ratio.of(trial.far)
-    return shares[-1] >= 0.65 * max(shares) and shares[-2] >= 0.5 * max(shares) and not slope - 2 * error < _TAIL_SLOPE

@@ -42,7 +42,7 @@ def judge_record(record: Record) -> Result:
     if thin := [site for site in record.sites.values() if site.count < FEWEST_REPLICATES]:
         raise InputError(
             f"there are only {thin[0].count} rows at {describe(thin[0].at)}, and a verdict needs {FEWEST_REPLICATES}; "
-            "if one of those columns is no scale, ignore it"
+            "give a row for each replicate, not their mean, and ignore any column that is no scale"
         )
     if record.claim.kind == "bound":
         bound = BoundJudge(record, None)

@@ -22,6 +22,11 @@ def tail_is_light(values: np.ndarray, side: int) -> bool:
     return largest_share(values, side) <= max(0.1, 2 * math.log(len(values)) ** 2 / len(values))
 
 
+def rests_on_rare_draws(site: Site) -> bool:
+    """Whether most of a magnitude's mean comes from its largest twelfth."""
+    return bool(site.values.mean() > 3 * Band(0, 0.92).estimate(site)[0])
+
+
 @dataclass(frozen=True)
 class Band:
     """The average of the quantiles from `low` to `high`. The whole band is the mean."""

@@ -9,7 +9,7 @@ from typing import Literal
 from ermcheck.checks.judges.paths import Path, Region
 from ermcheck.checks.judges.ratios import Ratio, Test
 from ermcheck.checks.judges.rounds import Site
-from ermcheck.checks.judges.statistics import Contrast
+from ermcheck.checks.judges.statistics import Contrast, rests_on_rare_draws
 
 FLAT_SLOPE = 0.025
 FLAT_GROWTH = math.log(1.1)
@@ -43,6 +43,19 @@ class Trial:
     @property
     def flat_slope(self) -> float:
         return min(FLAT_SLOPE, FLAT_GROWTH / (self.path.length / 2))
+
+    @property
+    def is_exact(self) -> bool:
+        return all(site.values.min() == site.values.max() for site in self.sites)
+
+    @property
+    def loses_rare_mass(self) -> bool:
+        """The mean rests on rare draws early on the path, and at its end they may just be too rare to have come."""
+        rare = [site for site in self.sites if self.ratio.side.band.is_mean and rests_on_rare_draws(site)]
+        if not rare or rare[-1] is self.sites[-1]:
+            return False
+        # Under an upper bound that does no harm if they were seen to die out.
+        return self.ratio.side.sign < 0 or self.ratio.surely_above(rare[0]) <= self.ratio.log(rare[-1])[0] + 0.5
 
     @cached_property
     def ways_to_be_flat(self) -> list[list[Test]]:
@@ -105,7 +118,9 @@ class Trial:
 
     def grows(self) -> list[Test]:
         starts_at_zero = any(map(self.ratio.is_zero, self.sites[:2]))
-        return self._growth[:-1] if starts_at_zero else self._growth
+        # Without replicates to measure noise, only a rise at every step tells a trend from one draw's luck.
+        steps = [Test(self.slope(i, i + 1), -1e-6, 1) for i in range(1, 6)] if self.is_exact else []
+        return (self._growth[:-1] if starts_at_zero else self._growth) + steps
 
     def ends_above(self, near_half: Sequence[Site]) -> list[Test]:
         """The path ends above every ratio in the near half, so it is not just catching up with them."""

@@ -48,13 +48,22 @@ class Census(Sequence[CriticalPoint]):
         return len(self.points)
 
     def __str__(self) -> str:
-        found = f"{len(self)} critical points, by index {self.counts}"
+        counts = ", ".join(f"{count} of index {index}" for index, count in enumerate(self.counts) if count)
+        found = f"{len(self)} critical point{'s' * (len(self) != 1)}" + (f" ({counts})" if counts else "")
         if self.complete:
-            return f"Exactly {found}."
-        if self.undecided:
-            return f"At least {found}. Any others lie in the {len(self.undecided)} boxes of `undecided`."
-        flat = " The risk is also flat somewhere: see `flats`." if self.flats else ""
-        return f"At least {found}: a lower bound, from a search with {self.starts} starts.{flat}"
+            lines = [f"Exactly {found}."]
+        elif self.undecided:
+            lines = [f"At least {found}. Any others lie in the {len(self.undecided)} boxes of `undecided`."]
+        else:
+            lost = f", of which {self.unconverged} did not converge" if self.unconverged else ""
+            flat = " The risk is also flat somewhere: see `flats`." if self.flats else ""
+            lines = [f"At least {found}: a lower bound, from a search with {self.starts} starts{lost}.{flat}"]
+        for point in self.points[:10]:
+            place = np.array2string(point.location, precision=4, suppress_small=True, threshold=8)
+            lines.append(
+                f"index {point.index}, risk {point.value:.6g}, at {place}{', on the boundary' * point.on_boundary}"
+            )
+        return "\n  ".join(lines)
 
     @property
     def locations(self) -> Array:

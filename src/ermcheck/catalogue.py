@@ -34,12 +34,17 @@ class Selection:
 
 
 def claims_in(namespace: Mapping[str, Any]) -> Iterator[tuple[str, Claim]]:
-    """The claims among a module's public variables. A dict of claims adds its keys to its own name."""
+    """The claims among a module's public variables. A dict, list or class of claims adds its keys to its own name."""
     for name, value in list(namespace.items()):
-        if isinstance(value, Claim) and not str(name).startswith("_"):
+        if str(name).startswith("_"):
+            continue
+        if isinstance(value, Claim):
             yield str(name), value
-        elif isinstance(value, dict) and not str(name).startswith("_") and _holds_claims(value):
-            yield from ((f"{name}.{key}", claim) for key, claim in claims_in(value))
+        elif isinstance(value, type):
+            yield from ((f"{name}.{key}", claim) for key, claim in vars(value).items() if isinstance(claim, Claim))
+        elif _holds_claims(value):
+            members = value if isinstance(value, dict) else dict(enumerate(value))
+            yield from ((f"{name}.{key}", claim) for key, claim in claims_in(members))
 
 
 def papers() -> dict[str, ModuleType]:
@@ -119,8 +124,9 @@ def _unknown(target: str, known: set[str], hint: str) -> InputError:
 
 
 def _holds_claims(value: Any, depth: int = 4) -> bool:
-    if isinstance(value, dict) and depth:
-        return bool(value) and all(_holds_claims(item, depth - 1) for item in value.values())
+    if isinstance(value, dict | list | tuple) and depth:
+        items = value.values() if isinstance(value, dict) else value
+        return bool(items) and all(_holds_claims(item, depth - 1) for item in items)
     return isinstance(value, Claim)
 
 

@@ -48,7 +48,7 @@ class ClaimSession:
 
     def check(self, name: str, entry: Entry) -> Result:
         seed, profile = self._option.ermcheck_seed, self._option.ermcheck_profile
-        readings = self.baseline.readings if self.baseline else None
+        readings = self.baseline.readings([name]) if self.baseline else None
         run = Run({name: entry.claim}, seed=seed, profile=profile, executor=self._executor, baselines=readings)
         return with_command(run.results()[0], entry.target, seed, profile)
 
@@ -94,6 +94,10 @@ class ClaimItem(pytest.Item):
         self._claim_id, self._entry = claim_id, entry
         self.record: Document | None = None
         self.add_marker("ermcheck")
+        for mark in (
+            mark for holder in (entry.claim, entry.claim.function) for mark in getattr(holder, "pytestmark", ())
+        ):
+            self.add_marker(getattr(pytest.mark, mark.name).with_args(*mark.args, **mark.kwargs))
         self.extra_keyword_matches.add(claim_id)
 
     def runtest(self) -> None:
@@ -118,11 +122,12 @@ def collect(collector: pytest.Collector, name: str, value: Any) -> list[pytest.I
     path = collector.path
     paper = papers().get(path.parent.name) if path.parent.parent.name == "theory" else None
     items: list[pytest.Item] = []
-    for label, claim in claims_in({name: value}):
+    for own, claim in claims_in({name: value}):
+        label = f"{collector.name}.{own}" if isinstance(collector, pytest.Class) else own
         if paper:
             claim_id = f"{path.parent.name}.{path.stem}.{label}"
             entry = Entry(claim, getattr(paper, "TITLE", path.parent.name), claim_id)
         else:
             claim_id, entry = f"{path.stem}.{label}", Entry(claim, path.name, f"{os.path.relpath(path)}::{label}")
-        items.append(ClaimItem.from_parent(collector, name=label, claim_id=claim_id, entry=entry))
+        items.append(ClaimItem.from_parent(collector, name=own, claim_id=claim_id, entry=entry))
     return items

@@ -66,3 +66,38 @@ def test_an_infinite_mean_settles_nothing_that_its_tail_could_overturn(relation)
 def test_a_rate_on_an_infinite_mean_is_inconclusive():
     claim = ec.rate("1", statistic="mean", replicates=2048, **N)(lambda rng, n: rng.standard_cauchy() ** 2)
     assert claim.check().verdict == "inconclusive"
+
+
+def spike(rng, n):
+    return (rng.random() < 1 / n) + rng.exponential() / n**2
+
+
+def weighted(rng, p):
+    return (rng.random() < p) / p + 0.1 * rng.standard_normal()
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("claim", "wrong"),
+    [
+        (ec.rate("1/n^2", statistic="mean", n=(10, 1000))(spike), "supported"),
+        (ec.rate("1/n^2", statistic="mean", n=(30, 10**7))(spike), "supported"),
+        (ec.rate("1/n", ">=", statistic="mean", n=(1000, 100_000))(spike), "refuted"),
+        (ec.bound("2/n", "==", n=(10, 10**6), replicates=8192)(lambda rng, n: 2.0 * (rng.random() < 1 / n)), "refuted"),
+        (ec.bound("1", "==", p=(1e-6, 0.5), replicates=8192)(weighted), "refuted"),
+    ],
+)
+def test_a_mean_that_rests_on_rare_draws_never_gets_the_wrong_verdict(claim, wrong, seed):
+    assert claim.check(seed).verdict not in (wrong, "error")
+
+
+def test_one_fixed_draw_is_not_taken_for_a_trend():
+    verdicts = {
+        ec.rate("1/sqrt(n)", **N)(lambda rng, n, k=k: error(np.random.default_rng([k, n]), n)).check().verdict
+        for k in range(30)
+    }
+    assert "refuted" not in verdicts
+
+
+def test_the_integers_0_and_1_are_not_mistaken_for_an_interval():
+    assert "(0.0, 1.0)" in ec.forall("<=", x=(0, 1))(lambda x: (x, x * x)).check().summary

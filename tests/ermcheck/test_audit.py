@@ -82,3 +82,10 @@ def test_with_an_intercept_the_best_point_is_on_the_boundary():
     found = ec.audit("sigmoid-square", DATA / "australian.libsvm", intercept=True, jobs=1)
     assert found.minima[0].on_boundary
     assert [point.value for point in found.minima[:2]] == pytest.approx([0.08972, 0.090451], abs=5e-6)
+
+
+def test_a_target_out_of_the_balls_reach_is_named(frame):
+    far = frame.assign(y=frame.y + 150)
+    with pytest.raises(ec.InputError, match="rescale the target"):
+        ec.audit("tukey", far, intercept=True, jobs=1)
+    assert "raise the radius" in repr(ec.audit("(y - u)^2", far, intercept=True, jobs=1))

@@ -41,3 +41,11 @@ def test_pytest_holds_claims_to_a_baseline_from_the_command_line(project_with_ba
     project.write(BEFORE.format("1.25"))
     assert project.run("mine.py", "--ermcheck-baseline=before/results.json", module="pytest") == 1
     assert "its constant moved by +25" in project.output
+
+
+def test_a_claim_keeps_its_baseline_when_its_file_is_renamed(project_with_baseline):
+    project = project_with_baseline
+    (project.folder / "mine.py").unlink()
+    project.write(BEFORE.format("3"), "renamed.py")
+    assert project.run("run", "renamed.py", "--baseline", "before/results.json") == 1
+    assert "renamed.loose: its constant moved by +200" in project.output

@@ -108,3 +108,10 @@ def test_the_catalogue_lists_as_json(project):
     listed = {claim["id"]: claim["expected"] for claim in json.loads(project.output)}
     assert listed["gonen2017.lemma20.printed"] == "refuted"
     assert listed["gonen2017.lemma20.corrected"] == "supported"
+
+
+def test_a_closed_pipe_does_not_lose_the_results(project):
+    project.write(TRUE + FALSE + OPEN + BROKEN)
+    with project.start("run", "mine.py") as process:
+        process.stdout.close()
+    assert len(project.claims()) == 4

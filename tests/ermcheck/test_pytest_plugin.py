@@ -38,3 +38,31 @@ def test_an_unrelated_pytest_run_loads_nothing_heavy(project):
     (project.folder / "test_other.py").write_text("SETTINGS = {}\n" + check)
     options = ["--disable-plugin-autoload", "-p", "ermcheck.pytest_plugin"]
     assert project.run(*options, module="pytest") == 0
+
+
+def test_marks_lists_and_classes_of_claims_are_collected_and_replay(project):
+    project.write(
+        """
+        import pytest
+
+        @pytest.mark.filterwarnings("error")
+        @ec.rate("1/n", **N)
+        def marked(rng, n):
+            return error(rng, n)
+
+        @ec.rate("1/n", **N)
+        @pytest.mark.skip
+        def skipped(rng, n):
+            return error(rng, n)
+
+        several = [ec.rate(formula, **N)(error) for formula in ("1", "n**-0.3")]
+
+        class TestRates:
+            inside = ec.rate("1/n", **N)(error)
+        """,
+        "test_mine.py",
+    )
+    assert project.run(module="pytest") == 1
+    assert "2 failed, 2 passed, 1 skipped" in project.output
+    assert "ermcheck run test_mine.py::TestRates.inside" in project.output
+    assert project.run("run", "test_mine.py::TestRates.inside") == 1

@@ -91,7 +91,7 @@ def audit(
         "Target": table.target + (f", coded {table.coding}" if table.coding else ""),
         "Domain": f"the ball of radius {radius:g}",
     } | ({"Notes": " ".join(table.notes)} if table.notes else {})
-    closed_forms = study.model.closed_forms()
+    closed_forms = {name: _with_short_numbers(form) for name, form in study.model.closed_forms().items()}
 
     with ExitStack() as held:
         folder = held.enter_context(OutputFolder(Path(out))) if out else None
@@ -102,6 +102,10 @@ def audit(
         if folder:
             folder.finish(found.document(seed, time.perf_counter() - began))
     return found
+
+
+def _with_short_numbers(form: sympy.Expr) -> sympy.Expr:
+    return form.xreplace({r: sympy.Float(r, 4) for r in form.atoms(sympy.Rational) if r.q > 1000})
 
 
 def _examine(

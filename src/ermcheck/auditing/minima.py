@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ermcheck.auditing.findings import Findings, Listing
+from ermcheck.auditing.findings import Findings, Hypothesis, Listing
+from ermcheck.auditing.hypotheses import ONE_MINIMUM
 from ermcheck.auditing.study import Study
 from ermcheck.checks.figures import Curve, Figure
 from ermcheck.checks.landscape.census import Census, CriticalPoint
@@ -22,8 +23,14 @@ _SEARCH_WORK = 1e9
 def find_minima(study: Study) -> Census:
     """A large table is searched on its survey, and what that finds is finished on all rows."""
     survey = study.survey()
-    if not np.isfinite(survey.risk.values(survey.ball.spread(np.random.default_rng(study.seed), 64))).all():
+    heights = survey.risk.values(survey.ball.spread(np.random.default_rng(study.seed), 256))
+    if not np.isfinite(heights).all():
         raise InputError(f"the loss is not finite on all of the ball of radius {study.radius:g}; try a smaller radius")
+    if np.ptp(heights) <= 1e-9 * np.abs(heights).max():
+        raise InputError(
+            f"the risk is {heights[0]:.6g} all over the ball of radius {study.radius:g}, while the target runs from "
+            f"{study.y.min():.4g} to {study.y.max():.4g}; centre and rescale the target, or raise the radius"
+        )
     # Some minima on the boundary draw under one start in a hundred, so there are as many as the table's size allows.
     count = int(np.clip(_SEARCH_WORK / ((survey.rows + 100 * survey.dimension) * survey.dimension**2), 32, 1024))
     rng = np.random.default_rng(study.seed)
@@ -61,7 +68,14 @@ def describe_minima(minima: Census, basis: Array, names: Sequence[str]) -> Findi
         for p in minima[:_LISTED]
     ]
     listing = Listing("Local minima", ["Risk", "Norm", "Place", "Least curvature"], rows)
-    return Findings([sentence], tables=[listing, _coefficients(best.location @ basis, names)])
+    finding = (
+        "A larger ball would hold a lower risk: raise the radius, or rescale the target."
+        if best.on_boundary
+        else "The least risk found lies inside the ball."
+    )
+    inside = Hypothesis("The ball holds the minimiser", not best.on_boundary, finding, [ONE_MINIMUM])
+    sentences = [sentence, finding] if best.on_boundary else [sentence]
+    return Findings(sentences, {}, [inside], [listing, _coefficients(best.location @ basis, names)])
 
 
 def descent(study: Study, minima: Census) -> Findings:

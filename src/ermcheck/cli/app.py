@@ -41,6 +41,8 @@ def _explained_exits() -> Iterator[None]:
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(platformdirs.user_cache_path("ermcheck") / "hypothesis"))
     try:
         yield
+    except BrokenPipeError:
+        raise
     except (InputError, OSError, sqlite3.Error) as error:
         disk = not isinstance(error, InputError | FileNotFoundError | PermissionError | NotADirectoryError)
         advice = ". What was measured is kept: make room, then add --resume" if disk else ""

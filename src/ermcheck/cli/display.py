@@ -1,6 +1,8 @@
 """What the command line prints. A user's text goes in as Text, so it is never read as markup."""
 
+import contextlib
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -27,7 +29,9 @@ def with_progress(results: Iterable[Result], total: int) -> Iterator[Result]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         for done, result in enumerate(progress.track(results, total=total), 1):
             if not console.is_terminal and total > _FEW:
-                console.print(f"[{done}/{total}] {result.id}: {result.verdict}")
+                # A reader that has gone away is no reason to lose the run.
+                with contextlib.suppress(BrokenPipeError):
+                    print(f"[{done}/{total}] {result.id}: {result.verdict}", file=sys.stderr)
             yield result
 
 

@@ -52,7 +52,6 @@ def check(request: Request, executor: Executor, out: Path) -> int:
     with OutputFolder(out, reading=request.baseline) as folder:
         identity = {**settings, "versions": versions(), "choice of claims": list(claims), "code": code_digest()}
         folder.begin(identity, request.resume, request.discard)
-        readings = {name: baseline.readings[name] for name in claims if name in baseline.readings} if baseline else {}
         run = Run(
             claims,
             seed=seed,
@@ -61,7 +60,7 @@ def check(request: Request, executor: Executor, out: Path) -> int:
             executor=executor,
             store=folder.store,
             timeout=request.timeout,
-            baselines=readings,
+            baselines=baseline.readings(claims) if baseline else None,
         )
         try:
             finished = {result.id: result for result in display.with_progress(run, len(claims))}
@@ -74,18 +73,17 @@ def check(request: Request, executor: Executor, out: Path) -> int:
         records += map(record, selection.unreadable)
         results += selection.unreadable
         comparison = baseline.compare(records) if baseline else None
-        display.show_results(results, comparison)
         folder.finish(make_document(records, seed, profile, time.perf_counter() - began, baseline=comparison))
+    display.show_results(results, comparison)
     display.say(f"{display.tally(results)} in {time.perf_counter() - began:.1f} s. Report: {out / REPORT}")
     return exit_status(results, moved=bool(comparison and comparison["moved"]))
 
 
 def publish(result: Result, origin: str, out: Path) -> int:
     """Show and write a result that needed no run."""
-    display.say(str(result))
     with OutputFolder(out) as folder:
         folder.finish(make_document([record(result, origin)], 0, "default", result.seconds))
-    display.say(f"Report: {out / REPORT}")
+    display.say(f"{result}\nReport: {out / REPORT}")
     return exit_status([result])
 
 
