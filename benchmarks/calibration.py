@@ -20,7 +20,7 @@ import ermcheck as ec
 from ermcheck.checks.claims.space import Space
 from ermcheck.checks.execution.seeds import stream
 from ermcheck.checks.execution.tasks import Measurement
-from ermcheck.checks.judges.bounds import judge_bound
+from ermcheck.checks.judges.bound_findings import judge_bound
 from ermcheck.checks.judges.rate_findings import judge_rate
 from ermcheck.checks.judges.regression import compare_with_baseline
 from ermcheck.checks.judges.rounds import Evidence, Judge

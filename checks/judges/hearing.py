@@ -13,7 +13,7 @@ from ermcheck.checks.claims.scales import describe
 from ermcheck.checks.claims.space import Space
 from ermcheck.checks.claims.sweeps import Sweep
 from ermcheck.checks.execution.tasks import Call, Draw, Failure, Measurement, replicate
-from ermcheck.checks.judges.bounds import judge_bound
+from ermcheck.checks.judges.bound_findings import judge_bound
 from ermcheck.checks.judges.direct import judge_derivatives, judge_forall
 from ermcheck.checks.judges.experiments import draw_figure, run_sweep
 from ermcheck.checks.judges.rate_findings import judge_rate

@@ -1,6 +1,7 @@
 """How the mean at one configuration stands against a bound."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,17 +40,23 @@ def compare_probability(
 
 
 def wild_jump(values: np.ndarray, side: int) -> float:
-    """How far the most extreme draw lies beyond the bulk, if it is out of all proportion to it; else infinity."""
+    """About how far the most extreme draw lies beyond the bulk, if it is out of all proportion to it; else 0."""
     low, high, top = np.quantile(side * values, [0.1, 0.9, 1])
-    return float(top - high) if top - high > 20 * (high - low) + 1e-9 * abs(high) else math.inf
+    return 2.0 ** math.floor(math.log2(top - high)) if top - high > 20 * (high - low) else 0
 
 
 def compare_mean(
-    values: np.ndarray, bound: float, side: int, tolerance: float | None, level: float, at_cap: bool, jump: float
+    values: np.ndarray,
+    bound: float,
+    side: int,
+    tolerance: float | None,
+    level: float,
+    at_cap: bool,
+    jumps: Collection[float],
 ) -> Comparison:
     """Student's tests, used only where the tail that could mislead them is light.
 
-    `jump` is the smallest wild jump, at any configuration, in the tail that could explain a violation.
+    `jumps` are the wild jumps, at any configuration, in the tail that could explain a violation.
     """
     count, spread = len(values), float(values.std(ddof=1))
     size = abs(bound) or spread
@@ -66,11 +73,10 @@ def compare_mean(
     is_constant = spread <= rounding
     trusted, light = is_constant or _may_refute(values, -side), is_constant or tail_is_light(values, side)
     # Positive values far over a bound stay so, whatever is still unseen. Any other gap might close with one rare draw.
-    if not (side > 0 and values.min() >= 0):
-        trusted = trusted and np.ptp(values) > jump / 2 if jump < math.inf else trusted
-        is_hasty = not at_cap and count < _PATIENCE
-    else:
-        is_hasty = False
+    is_exposed = not (side > 0 and values.min() >= 0)
+    is_hasty = is_exposed and not at_cap and count < _PATIENCE
+    if is_exposed and np.ptp(values) < min((jump for jump in jumps if 2 * jump > gap), default=0) / 2:
+        trusted = False  # such draws have come elsewhere, and none has come here yet
     refutes = trusted and not is_hasty and excess > -special.stdtrit(count - 1, level)
     supports = light and (at_cap or count >= 256) and (unseen - gap) / error >= -special.stdtrit(count - 1, 0.004)
     supports = supports or (gap <= 0 and unseen == 0 and trusted)

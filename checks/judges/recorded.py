@@ -10,6 +10,7 @@ import numpy as np
 
 from ermcheck.checks.claims.scales import Range, describe
 from ermcheck.checks.claims.space import Formula, Space
+from ermcheck.checks.judges.bound_findings import bound_result
 from ermcheck.checks.judges.bounds import BoundJudge
 from ermcheck.checks.judges.paths import RUNGS, SHORTEST, Path, Region
 from ermcheck.checks.judges.rate_findings import rate_result
@@ -46,7 +47,7 @@ def judge_record(record: Record) -> Result:
         )
     if record.claim.kind == "bound":
         bound = BoundJudge(record, None)
-        return bound.result(finish(bound.settle([site.at for site in record.sites.values()])), None, brief=False)
+        return bound_result(bound, finish(bound.settle([site.at for site in record.sites.values()])), brief=False)
     judge = _RecordJudge(record, formula)
     finish(judge.judge())
     return rate_result(judge, judge.refutation, None, brief=False)

@@ -33,7 +33,7 @@ class Selection:
     unreadable: list[Result] = field(default_factory=list)  # one for each file that raised when it was imported
 
 
-def claims_in(namespace: Mapping[str, Any]) -> Iterator[tuple[str, Claim]]:
+def claims_in(namespace: Mapping[Any, Any]) -> Iterator[tuple[str, Claim]]:
     """The claims among a module's public variables. A dict, list or class of claims adds its keys to its own name."""
     for name, value in list(namespace.items()):
         if str(name).startswith("_"):

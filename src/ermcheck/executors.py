@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, InvalidStateError
 from typing import Any, Self
@@ -31,6 +32,8 @@ class Workers:
         self.slots = cpu_count() if count is None else count
         if self.slots < 1:
             raise InputError(f"the number of workers must be 1 or more, not {count}")
+        # The pool renews a worker that has grown by 300 MB, and says so, although nothing is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
         # A pool for each worker, so that a death or a hang is pinned on one task and costs no other.
         self._idle = [_start_worker() for _ in range(min(self.slots, 2))]
         self._busy: dict[Future[Any], Any] = {}

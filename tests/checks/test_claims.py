@@ -159,3 +159,10 @@ def test_a_fault_at_one_end_of_a_within_and_in_one_scale_is_found(seed):
         return rng.uniform(1, 1.2) * d ** max(power, 0.5) / np.sqrt(n)
 
     assert ec.rate("sqrt(d/n)", d=(10, 1000), power=ec.within(0.0, 0.6), **N)(measure).check(seed).verdict == "refuted"
+
+
+def test_rounding_noise_does_not_delay_the_refutation_of_a_wrong_constant():
+    claim = ec.bound("1/4", "==", x=(1e-9, 1e-2))(lambda rng, x: 1 / 8 + x * (rng.random() < 0.03))
+    result = claim.check()
+    assert result.verdict == "refuted"
+    assert result.replicates < 100_000

@@ -55,6 +55,6 @@ spread = any_starts(
 unique = any_starts(
     examples=8,
     expect="refuted",
-    statement="The paper reads the figure as suggesting a unique local minimum. On a ball of radius 10, which is our "
-    "choice, there are others on the boundary. Small starts do not meet them, and few on the boundary do.",
+    statement="The risk has a unique local minimum, as the paper reads the figure to suggest. On a ball of radius 10, "
+    "which is our choice, it has others on the boundary. Small starts do not meet them, and few on the boundary do.",
 )(minima)

@@ -79,9 +79,9 @@ strict = usually(
     d=20,
     output="strict",
     expect="refuted",
-    statement="The paper's success does not mean a unique minimum. At n = 4d log d, where small starts nearly always "
-    "agree, starts all over the ball seldom reach one interior minimum. Theorem 4(a) needs a larger constant than the "
-    "figure suggests.",
+    statement="At n = 4d log d, where small starts nearly always agree, starts all over the ball also reach one "
+    "interior minimum. They seldom do: the paper's success does not mean a unique minimum, and Theorem 4(a) needs a "
+    "larger constant than the figure suggests.",
     source=f"{SOURCE}(a)",
 )(success)
 

@@ -130,7 +130,7 @@ degenerate_saddle = likely(
     name="planar",
     n=[500, 4000],
     expect="refuted",
-    statement="Without the Morse hypothesis the correspondence fails, however large n is. The saddle of the mixture in "
+    statement="The correspondence needs no Morse hypothesis. It does: the saddle of the mixture in "
     "the plane has a zero eigenvalue, and in about half of all samples it splits into three critical points. "
     "The paper does not claim that this risk is strongly Morse.",
 )(one_to_one)

@@ -47,7 +47,7 @@ def facts(claim: Record) -> list[tuple[str, str]]:
             (f"Exponent in {name}", f"{interval(exponent['measured'])}; claimed {number(exponent['claimed'])}")
             for name, exponent in claim.get("exponents", {}).items()
         ),
-        ("Rate", tightness),
+        ("Fit", tightness),
         ("Nearest rival", claim.get("rival")),
         ("Tolerance", tolerance and number(tolerance)),
         ("Rarest visible failure", rarest and f"{100 * rarest:.3g}%"),
