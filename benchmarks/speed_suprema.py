@@ -1,6 +1,6 @@
 """Gradient and Hessian suprema over a ladder of random (n, d), compile time included.
 
-All versions run the same search, with the same starts, steps and pruning; they differ in who differentiates.
+All versions run Theorem 1's search, with the same starts, steps and pruning; they differ in who differentiates.
 The search changes its batch size as it prunes, and JAX compiles for each shape. So the best JAX pads n and d
 to a few sizes and works through the points in fixed chunks, and is timed with several choices of padding.
 """
@@ -17,6 +17,7 @@ from speed_timing import duration, header, require_agreement, row, side_by_side,
 from ermcheck.checks.landscape.suprema import sup_gap
 from ermcheck.models.families.classification import Classification
 from ermcheck.models.samples import SampleRisk
+from ermcheck.theory.mei2018.theorem1 import SEARCH
 
 RIVAL = RIVALS["sigmoid"]
 
@@ -72,7 +73,11 @@ def run(quick: bool) -> None:
         ladder.append((model, model.sample(rng, n)))
 
     def search(risk):
-        return [sup_gap(risk(m.loss, data), m.population, m.domain, k).value for m, data in ladder for k in (1, 2)]
+        return [
+            sup_gap(risk(m.loss, data), m.population, m.domain, k, **SEARCH[k]).value
+            for m, data in ladder
+            for k in (1, 2)
+        ]
 
     # Ours goes first, and so pays for the population's kernels, which the others then borrow.
     versions = {"ours": partial(search, SampleRisk), "usual": partial(search, UsualRisk)}

@@ -53,13 +53,8 @@ def errata(claims: dict[str, Document]) -> list[str]:
     for id_, printed in claims.items():
         if id_.endswith(".printed"):
             corrected = claims[id_.removesuffix("printed") + "corrected"]
-            lines += [
-                "",
-                f"## {printed['source']} (`{id_.removesuffix('.printed')}`)",
-                "",
-                f"**As printed.** {cell(printed['statement'])}",
-                "",
-            ]
+            lines += ["", f"## {printed['source']} (`{id_.removesuffix('.printed')}`)", ""]
+            lines += [f"**As printed.** {cell(printed['statement'])}", ""]
             lines += [f"**Corrected.** {cell(corrected['statement'])}", ""]
             lines += ["```text", printed["replay"], corrected["replay"], "```"]
     return lines

@@ -16,6 +16,7 @@ from ermcheck.models.risk import Array, Risk
 
 MAX_STARTS = 10**6
 RESTARTS = {1: 2, 2: 3}  # by order
+_MOST_COORDINATES = 2**20  # of all the default starts together, which bounds their memory
 FINALISTS = 4
 MAX_FINAL_STEPS = 300
 MAX_ERROR_SHARE = 0.25  # of the gap; independent errors add in squares, so this much inflates it by about 3%
@@ -89,7 +90,8 @@ def sup_gap(
 
 def default_starts(order: int, dimension: int) -> int:
     """Local maxima multiply with the dimension, and the Hessian gap has far more of them."""
-    return (128 if order == 1 else 320) * min(max(dimension, 2), 8)
+    wanted = (128 if order == 1 else 320) * min(max(dimension, 2), 8)
+    return min(wanted, max(_MOST_COORDINATES // dimension, 32))
 
 
 def _search(
