@@ -75,6 +75,10 @@ def compare_mean(
     # Positive values far over a bound stay so, whatever is still unseen. Any other gap might close with one rare draw.
     is_exposed = not (side > 0 and values.min() >= 0)
     is_hasty = is_exposed and not at_cap and count < _PATIENCE
+    if not is_exposed:
+        # The lower tail ends at 0, so the most that it can take away is known.
+        unseen_mass = -math.log(level) / count
+        trusted = trusted or excess - unseen_mass * values.mean() / error > -special.stdtrit(count - 1, level)
     if is_exposed and np.ptp(values) < min((jump for jump in jumps if 2 * jump > gap), default=0) / 2:
         trusted = False  # such draws have come elsewhere, and none has come here yet
     refutes = trusted and not is_hasty and excess > -special.stdtrit(count - 1, level)
@@ -88,7 +92,7 @@ def _may_refute(values: np.ndarray, side: int) -> bool:
     """Draws not yet seen in this tail could explain the gap, unless the tail is plainly thin."""
     share, count = largest_share(values, side), len(values)
     skewness = side * float(np.mean(((values - values.mean()) / values.std()) ** 3))
-    return share <= 0.02 or (count >= 64 and skewness < 1 and share <= 3 * math.log(count) / count)
+    return share <= 0.02 or (count >= 64 and skewness < 1 and share <= 4 * math.log(count) / count)
 
 
 def _shortfall(margin: float, error: float) -> float:

@@ -166,3 +166,8 @@ def test_rounding_noise_does_not_delay_the_refutation_of_a_wrong_constant():
     result = claim.check()
     assert result.verdict == "refuted"
     assert result.replicates < 100_000
+
+
+def test_positive_values_far_over_a_bound_refute_it_despite_a_low_outlier():
+    claim = ec.bound("0.2", n=1, replicates=64)(lambda rng, n: rng.normal(1.5, 0.05) * (rng.random() > 0.02))
+    assert {claim.check(seed).verdict for seed in range(10)} == {"refuted"}

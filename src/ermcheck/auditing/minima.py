@@ -82,7 +82,7 @@ def descent(study: Study, minima: Census) -> Findings:
     ends = descend(study.risk, study.ball, _small_starts(study), max_steps=3000, tolerance=1e-7, trajectory=True)
     assert ends.trajectory is not None
     reached = int(np.sum(ends.values <= minima[0].value + 1e-6 * max(abs(minima[0].value), 1e-3)))
-    sentence = f"Gradient descent reaches it from {reached} of {_SMALL_STARTS} small starts"
+    sentence = f"Gradient descent reaches the least risk from {reached} of {_SMALL_STARTS} small starts"
     if reached < _SMALL_STARTS:
         stopped = "end" if ends.converged.all() else "were stopped before converging,"
         sentence += f"; the others {stopped} at risk {np.nanmax(ends.values):.6g} or less"
