@@ -13,7 +13,6 @@ from ermcheck.models.errors import InputError
 from ermcheck.results_file import Document, read_document
 from ermcheck.store import SqliteStore
 
-DEFAULT_FOLDER = Path("ermcheck-out")
 RESULTS, REPORT, STORE = "results.json", "report.html", "replicates.sqlite"
 _SIGNATURE = b'<meta name="generator" content="ermcheck'
 
