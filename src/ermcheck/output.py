@@ -14,6 +14,7 @@ from ermcheck.results_file import Document, read_document
 from ermcheck.store import SqliteStore
 
 RESULTS, REPORT, STORE = "results.json", "report.html", "replicates.sqlite"
+_EXPORTED = ".ermcheck-exports"
 _SIGNATURE = b'<meta name="generator" content="ermcheck'
 
 
@@ -99,11 +100,27 @@ def write_report(folder: Path, document: Document) -> None:
     write_atomically(folder / REPORT, render_page(document))
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_exports(folder: Path, document: Document) -> list[Path]:
+    """Write the files for a paper. They have common names, so a list beside them tells which are ours to replace."""
+    from ermcheck.report.exports import exports
+
+    files, listing = dict(exports(document)), folder / _EXPORTED
+    ours = set(listing.read_text(encoding="utf-8").split()) if listing.exists() else set()
+    for name in files:
+        if name not in ours and (folder / name).exists():
+            raise InputError(f"{folder / name} is not a file that ermcheck wrote; move it, or choose another --out")
+    write_atomically(listing, "\n".join(sorted(ours.union(files))))
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    return [folder / name for name in files]
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -190,13 +190,11 @@ def report(
 ) -> None:
     """Redraw a report, and export its figures, a LaTeX table and a Markdown summary."""
     with _explained_exits():
-        from ermcheck.output import REPORT, require_own_report, write_report
-        from ermcheck.report.exports import export
+        from ermcheck.output import REPORT, require_own_report, write_exports, write_report
         from ermcheck.results_file import read_document
 
         document, folder = read_document(results), out or results.parent
         require_own_report(folder)
-        folder.mkdir(parents=True, exist_ok=True)
+        write_exports(folder, document)
         write_report(folder, document)
-        export(document, folder)
         print(f"Wrote {folder / REPORT}, with the exports beside it.")

@@ -3,10 +3,8 @@
 import csv
 import io
 import itertools
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from ermcheck.report.outline import Outline, Record
@@ -16,22 +14,9 @@ from ermcheck.report.summaries import latex_table, markdown_summary
 from ermcheck.report.svg import to_svg
 
 
-def export(document: Record, folder: str | os.PathLike[str]) -> list[Path]:
-    """Write `summary.md`, `verdicts.tex`, `figures/` and an audit's `tables/` in the folder. Returns the paths."""
-    paths = []
-    for name, content in _files(Outline(document)):
-        path = Path(folder) / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            unfinished.write_bytes(content if isinstance(content, bytes) else content.encode(errors="replace"))
-            paths.append(unfinished.replace(path))
-        finally:
-            unfinished.unlink(missing_ok=True)
-    return paths
-
-
-def _files(outline: Outline) -> Iterator[tuple[str, str | bytes]]:
+def exports(document: Record) -> Iterator[tuple[str, str | bytes]]:
+    """The name and content of `summary.md`, `verdicts.tex`, each of `figures/` and each of an audit's `tables/`."""
+    outline = Outline(document)
     yield "summary.md", markdown_summary(outline)
     yield "verdicts.tex", latex_table(outline)
     audit, taken = outline.audit or {}, set[str]()

@@ -8,7 +8,8 @@ from markupsafe import escape
 
 from ermcheck.checks.figures import Curve, Figure, Surface
 from ermcheck.checks.plain import plain
-from ermcheck.report.exports import export
+from ermcheck.models.errors import InputError
+from ermcheck.output import write_exports
 from ermcheck.report.scene import WIDTH, lay_out
 from ermcheck.report.svg import to_svg
 
@@ -18,16 +19,29 @@ def rows(path):
 
 
 def test_each_figure_is_written_three_ways_inside_the_folder(audit, tmp_path):
-    written = export(audit, tmp_path)
-    assert set(written) == {path for path in tmp_path.rglob("*") if path.is_file()}
+    written = write_exports(tmp_path, audit)
+    assert set(written) == {path for path in tmp_path.rglob("[!.]*") if path.is_file()}
     assert sorted(path.suffix for path in (tmp_path / "figures").iterdir()) == sorted([".csv", ".pdf", ".svg"] * 3)
     assert (tmp_path / "figures/a-rate-1.pdf").read_bytes().startswith(b"%PDF")
     _, first, *_ = rows(tmp_path / "figures/a-rate-1.csv")
     np.testing.assert_allclose(np.array(first[1:], float), [10, 10**-0.5, 0.9 * 10**-0.5, 1.1 * 10**-0.5])
 
 
+@pytest.mark.parametrize("name", ["summary.md", "verdicts.tex", "figures/a-rate-1.pdf"])
+def test_exports_replace_their_own_files_and_no_others(audit, tmp_path, name):
+    theirs = tmp_path / name
+    theirs.parent.mkdir(exist_ok=True)
+    theirs.write_text("my draft")
+    with pytest.raises(InputError, match="not a file that ermcheck wrote"):
+        write_exports(tmp_path, audit)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [theirs]
+    assert theirs.read_text() == "my draft"
+    theirs.unlink()
+    assert write_exports(tmp_path, audit) == write_exports(tmp_path, audit)
+
+
 def test_a_users_text_stays_text_in_every_format(audit, markup, tmp_path):
-    export(audit, tmp_path)
+    write_exports(tmp_path, audit)
     [svg] = (tmp_path / "figures").glob("1-1-script*.svg")
     assert markup in ElementTree.parse(svg).getroot().itertext()
     assert rows(svg.with_suffix(".csv"))[0][1] == f"'{markup}"
