@@ -15,7 +15,7 @@ from ermcheck.models.populations import SampledPopulation, quadrature_error
 from ermcheck.models.risk import Array, Risk
 
 MAX_STARTS = 10**6
-RESTARTS = {1: 2, 2: 3}  # by order
+RESTARTS = {1: 2, 2: 6}  # by order
 _MOST_COORDINATES = 2**20  # of all the default starts together, which bounds their memory
 FINALISTS = 4
 MAX_FINAL_STEPS = 300
@@ -111,7 +111,7 @@ def _search(
         if isinstance(risk, EmpiricalRisk) and (risk is first or risk.loss is getattr(first, "loss", None)):
             groups.append(slab_starts(risk, domain, order, rng, 4 + starts // 32))
     ascent = Ascent(gap, domain, *map(np.vstack, zip(*groups, strict=True)))
-    steps = 5 if starts <= 256 else 8  # a wide search also waits longer before it drops a start
+    steps = min(max(starts // 128, 5), 16)  # a wide search also waits longer before it drops a start
     _race(ascent, starts // 2, steps)
     for _ in range(restarts):
         ascent = ascent.scatter(rng, 3 * starts // 8 + FINALISTS, FINALISTS)

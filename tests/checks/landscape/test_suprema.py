@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sympy
+from scipy.optimize import minimize
 
 from ermcheck.checks.landscape.suprema import sup_gap
 from ermcheck.models import populations
@@ -58,6 +59,19 @@ def test_the_search_on_a_box_beats_a_grid_and_attains_its_value(model, order):
     assert box.contains(found.location)
     assert found.value >= gaps(grid).max() * (1 - 1e-6)
     assert found.value == pytest.approx(gaps(found.location[None])[0], rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_even_a_short_search_ends_where_scipy_can_climb_no_higher(seed):
+    model = RobustRegression(3 * np.eye(12)[0], radius=9)
+    risk = sampled(model, 200, seed)
+    found = sup_gap(risk, model.population, model.domain, starts=32, restarts=0)
+
+    def depth(point):
+        point = model.domain.project(point)
+        return -np.linalg.norm(risk.gradient(point) - model.population.gradient(point))
+
+    assert -minimize(depth, found.location).fun == pytest.approx(found.value, rel=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(4))
