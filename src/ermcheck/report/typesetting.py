@@ -12,6 +12,7 @@ _ATTRIBUTES = re.compile(
     r"display(style)?|stretchy|fence|form|[lr]space|width|accent|mathvariant|column\w+|m(in|ax)size"
 )
 _WORD = re.compile(r"\\(?:text|operatorname|math[a-z]+|begin|end)\{[^}]*\}|\\[A-Za-z]+|\\.|( ?)([A-Za-z]{2,})( ?)")
+_BEFORE_A_FUNCTION = re.compile(r"(?<=[\w})]) (?=\\(?:log|exp|sin|cos|tan|min|max|operatorname))")
 
 
 def with_upright_words(latex: str) -> str:
@@ -29,13 +30,17 @@ def typeset(latex: str) -> Markup:
     from latex2mathml.converter import convert_to_element
 
     try:
-        math = convert_to_element(with_upright_words(latex))
+        math = convert_to_element(with_upright_words(_BEFORE_A_FUNCTION.sub(r"\\,", latex)))
     except Exception:  # the library's errors share no base class
         return Markup("<code>{}</code>").format(latex)
     for element in math.iter():
         # The library's own serialiser would let "<" through.
         element.text = element.text and html.unescape(element.text)
         element.attrib = {key: value for key, value in element.attrib.items() if _ATTRIBUTES.fullmatch(key)}
-        if element.tag == "mo" and element.text in set("()[]|‖⟨⟩") and "fence" not in element.attrib:
-            element.set("stretchy", "false")
+    for row in math.iter():
+        # Browsers pad a bracket that may stretch, so only those around something tall do.
+        is_tall = any(part.tag in ("mfrac", "mtable", "msqrt") for part in row.iter())
+        for bracket in row.findall("mo"):
+            if bracket.text in set("()[]|‖⟨⟩") and not (is_tall and "fence" in bracket.attrib):
+                bracket.set("stretchy", "false")
     return Markup(tostring(math, encoding="unicode"))
