@@ -51,11 +51,11 @@ class Chord:
         frame = Frame(domain, minimum[None], deletions.total.gradients(minimum[None]))
         eigenvalues, vectors = (part[0] for part in frame.spectrum(deletions.total.hessians(minimum[None])))
         self.surface = domain.boundary if isinstance(domain, Ball) and frame.active.any() else domain
-        self.stiffest = float(eigenvalues.max(where=np.isfinite(eigenvalues), initial=1e-300))
+        self.stiffest = float(eigenvalues.max(where=np.isfinite(eigenvalues), initial=1e-100))
         self.inverse = vectors / np.maximum(eigenvalues, 1e-9 * self.stiffest) @ vectors.T
         self.pulls = deletions.examples.example_gradients(minimum) / deletions.n
-        self.noise = float(gradient_noise(float(np.abs(self.pulls).max()), eigenvalues, domain.extent))
         self.length = min(domain.extent, 1 + float(np.linalg.norm(minimum)))
+        self.noise = float(gradient_noise(float(np.abs(self.pulls).max()), eigenvalues, self.length))
 
     def follow(self) -> Followed:
         """Solve every deletion. One that this cannot vouch for is marked as not converged.
@@ -101,7 +101,7 @@ class Chord:
             nearby = self.deletions.examples.example_gradients(self.minimum + step * vectors) / self.deletions.n
             images = (nearby - self.pulls) @ self.inverse / step
             shares = np.sqrt(np.vecdot(images, images))
-            vectors = images / np.maximum(shares, 1e-300)[:, None]
+            vectors = images / np.maximum(shares, 1e-100)[:, None]
         return shares
 
     def _sweep(

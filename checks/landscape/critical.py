@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from ermcheck.checks.exhaustive.census import exhaustive_census
 from ermcheck.checks.landscape.census import Census, CriticalPoint
 from ermcheck.checks.landscape.lagrangian import Frame, on_boundary
-from ermcheck.checks.landscape.tally import CONVERGED, Tally, batches, distinct, gradient_noise, move
+from ermcheck.checks.landscape.tally import CONVERGED, Tally, batches, distinct, gradient_noise, is_usable, move
 from ermcheck.models.domains import Domain, Manifold
 from ermcheck.models.risk import Array, Risk
 
@@ -84,7 +84,7 @@ def _newton(search: Tally, points: Array, guided: int, patience: int) -> tuple[A
     stops, stop_weights = [points[:0]], [weights[:0]]
     for step in range(MAX_STEPS):
         gradients, hessians = risk.gradients(points), risk.hessians(points)
-        finite = np.isfinite(gradients).all(axis=1) & np.isfinite(hessians).all(axis=(1, 2))
+        finite = is_usable(gradients) & is_usable(hessians)
         gradients[~finite], hessians[~finite] = 0, 0
         if isinstance(domain, Manifold):
             eigenvalues, vectors = Frame(domain, points, gradients).spectrum(hessians)

@@ -9,12 +9,15 @@ from ermcheck.checks.landscape.chord import BLOCK, Chord, Deletions
 from ermcheck.checks.landscape.minima import local_minima
 from ermcheck.checks.landscape.repeats import compress, distinct_examples
 from ermcheck.checks.landscape.settling import Labels, settle
+from ermcheck.checks.landscape.tally import EXPLOSIVE, is_explosive, move
 from ermcheck.models.domains import Domain, Mask
 from ermcheck.models.empirical import EmpiricalRisk
-from ermcheck.models.risk import Array
+from ermcheck.models.risk import Array, Risk
 
 SMALL = 128  # up to this many rows, one deletion may well open a basin that the whole sample lacks
 FRESH = 16  # starts that look for such a basin, for each deletion
+PROBES = 32
+LARGE_SHARE = 0.2
 TIE = 1e-12  # risks this close, relative to the losses, are equal
 DIFFERENT = 1e-6  # an example's losses this far apart, relative to the losses, are not
 
@@ -68,10 +71,17 @@ def global_refits(
         return Refits(unknown[0], unknown, unknown[:, 0], ~every, every, method)
 
     losses = np.array([examples.example_values(minimum.location) for minimum in minima])
-    slope = float(np.median(np.linalg.norm(examples.example_gradients(domain.spread(rng, examples.size)), axis=1)))
+    probes, slope = domain.spread(rng, PROBES), 0.0
+    if is_explosive(deletions.total.values(probes)):
+        probes = _within_reach(deletions.total, domain, minima[0].location, probes, float(np.abs(losses[0]).mean()))
+    else:
+        slope = float(np.median(np.linalg.norm(examples.example_gradients(domain.spread(rng, examples.size)), axis=1)))
     scale = max(float(np.abs(losses[0]).mean()), 1e-3 * slope * domain.extent)
     contest, rows = _Contest(examples, scale), np.arange(examples.size)
     doubtful, extrapolated = np.full(examples.size, risk.size <= SMALL), np.zeros(examples.size, dtype=bool)
+    if risk.size > SMALL:
+        rises = deletions.total.values(probes) - minima[0].value + contest.tie
+        doubtful[_influential(deletions, probes, rises, losses[0])] = True
     for minimum in minima:
         behind = risk.size * (minimum.value - minima[0].value)
         # A deletion shifts n·R by one loss, so it cannot close a gap of many times their whole range.
@@ -83,7 +93,7 @@ def global_refits(
         _descend(contest, deletions, domain, lost, minimum.location[None], slope)
         extrapolated |= followed.extrapolated
         doubtful[lost] |= minimum is minima[0]
-    _descend(contest, deletions, domain, rows[doubtful], domain.spread(rng, FRESH), slope)
+    _descend(contest, deletions, domain, rows[doubtful], probes[:FRESH], slope)
 
     unconverged = np.isnan(contest.losses) | (contest.unsettled < contest.values - DIFFERENT * scale / risk.size)
     equals = losses[[minimum.value <= minima[0].value + contest.tie for minimum in minima]]
@@ -98,6 +108,27 @@ def global_refits(
         method,
         int(extrapolated[copies].sum()),
     )
+
+
+def _within_reach(risk: Risk, domain: Domain, minimum: Array, points: Array, size: float) -> Array:
+    """The points, drawn in until the risk is moderate. Higher up, rounding swamps what a deletion leaves."""
+    for _ in range(40):
+        far = ~(np.abs(risk.values(points)) <= EXPLOSIVE * size)
+        points = np.where(far[:, None], move(domain, minimum, (points - minimum) / 2), points)
+    return points
+
+
+def _influential(deletions: Deletions, probes: Array, rises: Array, losses: Array) -> Labels:
+    """The rows that supply a large share of the risk's rise from its minimum to some probe. There are at most SMALL.
+
+    The refit can move to a point only if the deleted row supplies all of the rise to it.
+    """
+    shares = np.zeros(len(losses))
+    for probe, rise in zip(probes, rises, strict=True):
+        if 0 < rise < np.inf:
+            shares = np.fmax(shares, (deletions.examples.example_values(probe) - losses) / (deletions.n * rise))
+    rows = np.flatnonzero(shares > LARGE_SHARE)
+    return rows[np.argsort(-shares[rows])[:SMALL]]
 
 
 def _descend(

@@ -78,7 +78,7 @@ def example_products(risk: EmpiricalRisk, point: Array, direction: Array) -> Arr
 
 def unit(vectors: Array) -> Array:
     """Each vector over its norm. Zero stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-150)
 
 
 def _steps(risk: EmpiricalRisk, size: float) -> Array:

@@ -11,6 +11,7 @@ from ermcheck.checks.landscape.critical import critical_points
 from ermcheck.checks.landscape.lagrangian import expand
 from ermcheck.checks.landscape.minima import local_minima
 from ermcheck.checks.landscape.morse import require_positive
+from ermcheck.checks.landscape.tally import is_explosive
 from ermcheck.models.domains import Domain, Manifold
 from ermcheck.models.risk import Array, Risk
 
@@ -59,6 +60,8 @@ def strict_saddle(
     a = float(alpha or max(min(curvatures, default=0) / 2, 0))
     g = float(gamma or min((-point.eigenvalues[0] / 2 for point in census if point.index), default=a))
     heights = risk.values(domain.sample(rng, 16))
+    if is_explosive(risk.values(domain.spread(rng, 16))):
+        heights = minima[0].eigenvalues * domain.extent**2
     rounding = 1e-13 * float(np.abs(heights).max(initial=abs(minima[0].value), where=np.isfinite(heights)))
 
     def refuted(witness: Array, reason: str) -> StrictSaddle:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ermcheck.checks.landscape.lagrangian import Frame
-from ermcheck.checks.landscape.tally import CONVERGED, ROUNDING, distinct, gradient_noise, move
+from ermcheck.checks.landscape.tally import CONVERGED, ROUNDING, distinct, gradient_noise, is_usable, move
 from ermcheck.models.domains import Domain, Mask
 from ermcheck.models.risk import Array
 
@@ -32,13 +32,13 @@ class _Batch:
         self.points = points.copy()
         self.values, self.gradients = objectives.values_and_gradients(self.points, labels)
         self.leader = np.arange(len(points))
-        self.moving = np.flatnonzero(np.isfinite(self.values) & np.isfinite(self.gradients).all(axis=1))
+        self.moving = np.flatnonzero(np.isfinite(self.values) & is_usable(self.gradients))
 
     def attempt(self, steps: Array, ceiling: Array) -> Mask:
         """Take the steps that end at or below the ceiling, and say which those were."""
         trials = move(self.domain, self.points[self.moving], steps)
         values, gradients = self.objectives.values_and_gradients(trials, self.labels[self.moving])
-        taken = (values <= ceiling) & np.isfinite(values) & np.isfinite(gradients).all(axis=1)
+        taken = (values <= ceiling) & np.isfinite(values) & is_usable(gradients)
         rows = self.moving[taken]
         self.points[rows], self.values[rows], self.gradients[rows] = trials[taken], values[taken], gradients[taken]
         return taken
@@ -97,7 +97,7 @@ def _newton_steps(batch: _Batch, slope: float) -> Mask:
             break
         points, radius = batch.points[rows], radii[rows, None]
         hessians = batch.objectives.hessians(points, batch.labels[rows])
-        finite = np.isfinite(hessians.sum(axis=(1, 2)))
+        finite = is_usable(hessians)
         frame = Frame(batch.domain, points, batch.gradients[rows])
         eigenvalues, vectors = frame.spectrum(np.where(finite[:, None, None], hessians, 0))
         noise = gradient_noise(slope, eigenvalues, extent)[:, None]

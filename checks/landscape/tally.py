@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from ermcheck.checks.landscape.census import Census, CriticalPoint
 from ermcheck.checks.landscape.lagrangian import Frame, on_boundary, require_same_space
 from ermcheck.checks.landscape.repeats import unique_rows
-from ermcheck.models.domains import Domain, Manifold, Sphere
+from ermcheck.models.domains import Domain, Manifold, Mask, Sphere
 from ermcheck.models.errors import InputError
 from ermcheck.models.risk import Array, Risk
 
@@ -15,6 +15,9 @@ CONVERGED = 1e-9  # a Newton step this short ends a search
 SAME = 1e-7  # two regular points this close are one
 PROBE = 0.03  # how far to look along a direction without curvature
 ROUNDING = 1e-14  # the error of a gradient, relative to a typical one
+
+EXPLOSIVE = 1e4  # the largest size of a risk over its median size; a polynomial of degree 12 stays under it
+HUGE = 1e100  # a derivative past this counts as infinite, since its square must not overflow
 
 MAX_DIMENSION = 500
 ENTRIES = 2**21  # numbers in a batch of Hessians
@@ -34,10 +37,12 @@ class Tally:
         self.hits: list[float] = []
         self.flats: list[CriticalPoint] = []
         self.starts = self.unconverged = 0
-        slopes = np.linalg.norm(risk.gradients(domain.spread(rng, 16)), axis=1)
-        if not np.isfinite(slopes).any():
+        values, gradients = risk.values_and_gradients(domain.spread(rng, 16))
+        if np.isnan(gradients).any(axis=1).all() and not np.isinf(values).any():
             raise InputError(f"the risk's gradient is not finite on {domain}")
-        self.slope = float(np.median(slopes[np.isfinite(slopes)]))
+        self.is_explosive = is_explosive(values)
+        slopes = np.linalg.norm(gradients[is_usable(gradients)], axis=1)
+        self.slope = 0.0 if self.is_explosive or not len(slopes) else float(np.median(slopes))
 
     def draw(self, starts: int | ArrayLike) -> Array:
         """That many starts, half of them uniform and half at all radii; or the given points, checked."""
@@ -45,7 +50,8 @@ class Tally:
             if starts < 1:
                 raise InputError(f"a search needs at least one start, not {starts}")
             half = int(starts) // 2
-            return np.vstack([self.domain.spread(self.rng, int(starts) - half), self.domain.sample(self.rng, half)])
+            points = np.vstack([self.domain.spread(self.rng, int(starts) - half), self.domain.sample(self.rng, half)])
+            return self._calmed(points) if self.is_explosive else points
         if not np.size(starts) or not np.isfinite(starts).all():
             raise InputError("starts must be a count, or one or more finite points")
         return np.atleast_2d(self.domain.project(starts))
@@ -75,6 +81,15 @@ class Tally:
         points = [p for p in self.points if not (p.degenerate and np.isclose(heights, p.value, 1e-12, 0).any())]
         points.sort(key=lambda point: point.value)
         return Census(points, starts=self.starts, unconverged=self.unconverged, flats=self.flats)
+
+    def _calmed(self, points: Array) -> Array:
+        """Newton's method crawls down an exponential, so draw half of the points toward the least steep one."""
+        if not isinstance(self.domain, Manifold):
+            points[0] = self.domain.project(np.zeros(self.domain.dimension))
+        slopes = np.nan_to_num(np.abs(self.risk.gradients(points)).max(axis=1), nan=np.inf)
+        calmest, shares = points[slopes.argmin()], np.geomspace(1e-4, 0.5, len(points[1::2]))[:, None]
+        points[1::2] = move(self.domain, calmest, shares * (points[1::2] - calmest))
+        return points
 
     def _classify(self, location: Array, value: float, eigenvalues: Array, directions: Array, weight: float) -> None:
         noise = 10 * float(gradient_noise(self.slope, eigenvalues, self.domain.extent))
@@ -140,6 +155,20 @@ class Tally:
                 return
         self.points.append(point)
         self.hits.append(weight)
+
+
+def is_explosive(values: Array) -> bool:
+    """Whether a risk with these values at random points grows exponentially.
+
+    Its typical size then says nothing of the rounding where it is small, which must be judged locally.
+    """
+    sizes = np.abs(values[~np.isnan(values)])
+    return bool(len(sizes)) and bool(sizes.max() > min(EXPLOSIVE * float(np.median(sizes)), HUGE))
+
+
+def is_usable(derivatives: Array) -> Mask:
+    """For each point, whether its gradient or Hessian is a number that can be worked with."""
+    return np.abs(derivatives).max(axis=tuple(range(1, derivatives.ndim)), initial=0) < HUGE
 
 
 def gradient_noise(slope: float, eigenvalues: Array, extent: float) -> Array:

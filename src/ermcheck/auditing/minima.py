@@ -12,6 +12,7 @@ from ermcheck.checks.landscape.census import Census, CriticalPoint
 from ermcheck.checks.landscape.descent import descend
 from ermcheck.checks.landscape.minima import local_minima
 from ermcheck.checks.landscape.stability import stability
+from ermcheck.checks.landscape.tally import HUGE
 from ermcheck.models.errors import InputError
 from ermcheck.models.risk import Array
 
@@ -24,8 +25,9 @@ def find_minima(study: Study) -> Census:
     """A large table is searched on its survey, and what that finds is finished on all rows."""
     survey = study.survey()
     heights = survey.risk.values(survey.ball.spread(np.random.default_rng(study.seed), 256))
-    if not np.isfinite(heights).all():
-        raise InputError(f"the loss is not finite on all of the ball of radius {study.radius:g}; try a smaller radius")
+    if not (np.abs(heights) < HUGE).all():
+        fault = "is undefined" if np.isnan(heights).any() else f"is infinite, or over {HUGE:g},"
+        raise InputError(f"the loss {fault} on part of the ball of radius {study.radius:g}; try a smaller radius")
     if np.ptp(heights) <= 1e-9 * np.abs(heights).max():
         raise InputError(
             f"the risk is {heights[0]:.6g} all over the ball of radius {study.radius:g}, while the target runs from "

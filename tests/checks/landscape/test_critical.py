@@ -164,3 +164,12 @@ def test_too_many_dimensions_are_refused_at_once():
     wide = Model(u**2, lambda rng, n: None, Ball(2000, 1))
     with pytest.raises(InputError, match="up to 500 dimensions"):
         local_minima(wide.empirical(np.ones((3, 2000))), wide.domain)
+
+
+@pytest.mark.parametrize("domain", [Box(-100, 100), Box(0, 1000), Ball(2, 50), Ball(2, 2000)])
+@pytest.mark.parametrize("search", [critical_points, local_minima])
+def test_an_exponential_risk_has_only_its_one_minimum(search, domain):
+    risk = risk_on(domain, sum(sp.cosh(t - 1) for t in [x, y][: domain.dimension]))
+    [point] = search(risk, domain)
+    np.testing.assert_allclose(point.location, 1, atol=1e-6)
+    assert not point.degenerate

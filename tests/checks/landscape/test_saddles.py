@@ -99,3 +99,7 @@ def test_a_compressed_sample_is_the_same_function():
     for name in "values", "gradients", "hessians":
         np.testing.assert_allclose(getattr(small, name)(points), getattr(risk, name)(points), atol=1e-10)
     np.testing.assert_allclose(small.third_products(points, points), risk.third_products(points, points), atol=1e-9)
+
+
+def test_an_exponential_bowl_is_strict_saddle():
+    assert strict_saddle(SymbolicRisk(sp.exp(3 * x) - x + sp.cosh(4 * y), [x, y]), Ball(2, 10))

@@ -193,3 +193,25 @@ def test_australian_credit_with_an_intercept_has_its_best_minimum_on_the_boundar
     risk = model.empirical((np.c_[stats.zscore(table[:, :-1]), np.ones(690)], table[:, -1]))
     found = [(round(point.value, 5), point.on_boundary) for point in local_minima(risk, model.domain)[:2]]
     assert found == [(0.08972, True), (0.09045, False)]
+
+
+def test_deleting_an_outlier_from_many_rows_can_open_a_new_basin():
+    w, z = sp.symbols("w z")
+    tilts = np.r_[1500, np.random.default_rng(0).normal(-0.3, 1, 499)]
+    found = stability(model_of((w**2 - 1) ** 2 + z * w, Box(-3, 3), parameters=[w], data=[z]), tilts)
+    assert found.minimiser[0] < -1
+    assert found.refits[0, 0] == pytest.approx(np.roots([4, 0, -4, tilts[1:].mean()]).real.max(), abs=1e-9)
+
+
+def test_the_exponential_loss_on_a_wide_ball_matches_newtons_method():
+    rng = np.random.default_rng(0)
+    rows, labels = rng.standard_t(3, (60, 3)), rng.choice([-1.0, 1.0], 60)
+    signed = rows * labels[:, None]
+
+    def fit(kept):
+        return optimize.root(lambda t: np.exp(-kept @ t) @ kept, np.zeros(3), tol=1e-13).x
+
+    refits = np.array([fit(np.delete(signed, i, axis=0)) for i in range(60)])
+    truth = np.exp(-np.vecdot(signed, refits)) - np.exp(-signed @ fit(signed))
+    found = stability(model_of(sp.exp(-y * u), Ball(3, 100)), (rows, labels))
+    np.testing.assert_allclose(found.per_example, truth, atol=1e-8)
