@@ -12,7 +12,7 @@ from sympy import Expr, Symbol
 from ermcheck.checks.exhaustive.intervals import EPSILON, Interval, around, exactly, outward
 from ermcheck.checks.exhaustive.pieces import Break, Switch
 from ermcheck.models.errors import InputError
-from ermcheck.models.kernels.stable import LogAddExp, Sigmoid
+from ermcheck.models.kernels.stable import LogAddExp, LogErfc, Sigmoid, log_erfc
 from ermcheck.models.risk import Array
 
 # The errors allowed to library functions, in units in the last place. The tests hold both against mpmath.
@@ -41,6 +41,11 @@ def _log_add_exp(a: Interval, b: Interval) -> Interval:
     # The larger argument can cancel the logarithm that is added to it, which is under 1.
     error = ULPS * EPSILON
     return outward(np.logaddexp(a.low, b.low) - error, np.logaddexp(a.high, b.high) + error)
+
+
+def _log_erfc(t: Interval) -> Interval:
+    low, high = log_erfc(t.high), log_erfc(t.low)
+    return outward(low - ERF_ULPS * EPSILON * (1 + np.abs(low)), high + ERF_ULPS * EPSILON * (1 + np.abs(high)))
 
 
 def _switch(left: Interval, right: Interval, a: Interval, b: Interval, joined: bool = True) -> Interval:
@@ -77,6 +82,7 @@ OPERATIONS: dict[type, Operation] = {
     sympy.erfc: lambda t: -_rising(lambda s: -special.erfc(s), ulps=ERF_ULPS)(t),
     Sigmoid: _rising(lambda t: 1 / (1 + np.exp(-t))),
     LogAddExp: _log_add_exp,
+    LogErfc: _log_erfc,
     Switch: _switch,
     Break: partial(_switch, joined=False),
 }

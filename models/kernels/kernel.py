@@ -10,6 +10,7 @@ import sympy
 from numpy.typing import NDArray
 
 from ermcheck.models.kernels.rows import Rows, aligned
+from ermcheck.models.kernels.stable import log_erfc
 from ermcheck.models.risk import Array
 
 Moments = tuple[Array, Array, Array]  # (points, weights), (points, weights, m) and (points, weights, m, m)
@@ -91,7 +92,7 @@ class Kernel:
         variables = [*self.indices, *self.shared, *self.constants]
         plain = {z: sympy.Symbol(f"z{k}", real=True) for k, z in enumerate(variables)}
         weights = [weight.xreplace(plain) for weights in self.weights for weight in weights]
-        modules = [{"Sigmoid": expit, "LogAddExp": np.logaddexp}, "scipy", "numpy"]
+        modules = [{"Sigmoid": expit, "LogAddExp": np.logaddexp, "LogErfc": log_erfc}, "scipy", "numpy"]
         return sympy.lambdify(list(plain.values()), weights, modules, cse=True, docstring_limit=0)
 
     def _weigh(self, columns: list[Array], shape: tuple[int, ...]) -> list[Array]:

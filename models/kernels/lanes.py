@@ -170,11 +170,19 @@ def _scaled_erfc(s: np.ndarray) -> np.ndarray:
     return erfcx(t) * (t + 3)
 
 
-def erfc(t: Lanes) -> Lanes:
-    size = abs(t)
+def _erfcx(size: Lanes) -> Lanes:
     inverse = 1 / (size + 3)
-    tail = decay(size * size) * inverse * polynomial(1 - 6 * inverse, _fit(_scaled_erfc, 21, 1.0))
+    return inverse * polynomial(1 - 6 * inverse, _fit(_scaled_erfc, 21, 1.0))
+
+
+def erfc(t: Lanes) -> Lanes:
+    tail = decay(t * t) * _erfcx(abs(t))
     return tail.unless(t.test("<", 0), 2 - tail)
+
+
+def log_erfc(t: Lanes) -> Lanes:
+    scaled, negative = _erfcx(abs(t)), t.test("<", 0)
+    return log(scaled.unless(negative, 2 - decay(t * t) * scaled)) - (t * t).unless(negative, 0)
 
 
 def erf(t: Lanes) -> Lanes:

@@ -12,7 +12,7 @@ from sympy.core.relational import Relational
 
 from ermcheck.models.kernels import lanes
 from ermcheck.models.kernels.lanes import Lanes
-from ermcheck.models.kernels.stable import LogAddExp, Sigmoid
+from ermcheck.models.kernels.stable import LogAddExp, LogErfc, Sigmoid
 
 
 class UnknownFunction(Exception):
@@ -33,6 +33,7 @@ FUNCTIONS: dict[type, Callable[..., Lanes]] = {
     sympy.tanh: lanes.tanh,
     sympy.erf: lanes.erf,
     sympy.erfc: lanes.erfc,
+    LogErfc: lanes.log_erfc,
     sympy.Abs: abs,
     sympy.sign: lambda t: _step(t, -1, 0),
     sympy.Heaviside: lambda t, at_zero: _step(t, 0, at_zero),

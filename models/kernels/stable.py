@@ -2,8 +2,11 @@
 
 from functools import reduce
 
+import numpy as np
 import sympy
 from sympy import Expr, exp, log
+
+from ermcheck.models.risk import Array
 
 
 class Sigmoid(sympy.Function):
@@ -24,9 +27,24 @@ class LogAddExp(sympy.Function):
         return Sigmoid(self.args[argindex - 1] - self.args[2 - argindex])
 
 
+class LogErfc(sympy.Function):
+    """log erfc(t), as in the probit likelihood."""
+
+    is_real = True
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return -2 / sympy.sqrt(sympy.pi) * exp(-(self.args[0] ** 2) - self)
+
+
+def log_erfc(t: Array) -> Array:
+    from scipy.special import log_ndtr
+
+    return np.asarray(np.log(2) + log_ndtr(-np.sqrt(2) * t))
+
+
 def stabilise(expression: Expr) -> Expr:
-    """The same function, with ratios and logarithms of sums of exponentials in terms of the two above."""
-    if not expression.args or not expression.has(exp, sympy.cosh, sympy.sech, sympy.Abs):
+    """The same function, with ratios and logarithms of sums of exponentials in terms of those above."""
+    if not expression.args or not expression.has(exp, sympy.cosh, sympy.sech, sympy.Abs, log):
         return expression
     if isinstance(expression, sympy.sech):
         return stabilise(1 / sympy.cosh(*expression.args))
@@ -81,8 +99,13 @@ def _product(factors: tuple[Expr, ...]) -> Expr:
 
 
 def _logarithm(argument: Expr) -> Expr:
-    """log σ(t) and log(1 − σ(t)), as in the cross-entropy."""
+    """log σ(t) and log(1 − σ(t)), as in the cross-entropy, and the same with Φ."""
     for sigmoid in argument.atoms(Sigmoid):
         if argument in (sigmoid, 1 - sigmoid):
             return -LogAddExp(0, -sigmoid.args[0] if argument == sigmoid else sigmoid.args[0])
+    for t in (f.args[0] for f in argument.atoms(sympy.erf, sympy.erfc)):
+        for side in (t, -t):
+            ratio = sympy.cancel((argument / sympy.erfc(side)).rewrite(sympy.erfc))
+            if ratio.is_number and ratio.is_positive:
+                return log(ratio) + LogErfc(side)
     return log(argument)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ermcheck.checks.exhaustive.evaluation import Program
 from ermcheck.checks.exhaustive.intervals import Interval, exactly
-from ermcheck.models.kernels.stable import LogAddExp, Sigmoid
+from ermcheck.models.kernels.stable import LogAddExp, LogErfc, Sigmoid
 
 t = sympy.Symbol("t", real=True)
 ends = st.lists(st.floats(-1e70, 1e70), min_size=2, max_size=2).map(sorted)
@@ -57,7 +57,7 @@ def test_a_long_sum_that_cancels_holds_its_exact_range(width):
 
 NAMES = "exp log sqrt sin cos tan asin acos atan sinh cosh tanh asinh atanh erf erfc"
 FUNCTIONS = [getattr(sympy, name)(t) for name in NAMES.split()]
-FUNCTIONS += [Sigmoid(t), LogAddExp(t, -t - 1), t ** sympy.Rational(1, 3), 2**t, sympy.pi * t / 3]
+FUNCTIONS += [Sigmoid(t), LogErfc(t), LogAddExp(t, -t - 1), t ** sympy.Rational(1, 3), 2**t, sympy.pi * t / 3]
 
 
 @pytest.mark.parametrize("f", FUNCTIONS, ids=str)
@@ -67,6 +67,7 @@ def test_each_function_holds_its_value_to_fifty_digits_and_is_tight_at_a_point(f
     high = low + np.where(np.arange(len(low)) % 2, 0, 10 ** rng.uniform(-12, 1, len(low)))
     [ours] = Program([f])({t: Interval(low, high)})
     plain = f.replace(Sigmoid, lambda s: 1 / (1 + sympy.exp(-s)))
+    plain = plain.replace(LogErfc, lambda s: sympy.log(sympy.erfc(s)))
     exact = sympy.lambdify(t, plain.replace(LogAddExp, lambda a, b: sympy.log(sympy.exp(a) + sympy.exp(b))), "mpmath")
     known = np.flatnonzero(np.isfinite(ours.radius))
     assert len(known) > 90

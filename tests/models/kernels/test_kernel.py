@@ -111,6 +111,16 @@ def test_inlined_functions_match_mpmath_over_the_range_of_doubles(function):
     np.testing.assert_allclose(ours, truth, rtol=2e-13, atol=1e-300)
 
 
+@pytest.mark.usefixtures("route")
+@pytest.mark.parametrize("cdf", [normal_cdf(u), 1 - normal_cdf(-u), (1 + sympy.erf(u / sympy.sqrt(2))) / 2])
+def test_the_probit_likelihood_is_accurate_where_the_probability_underflows(cdf):
+    index = np.linspace(-100, 100, 41)
+    ours = SampleRisk(as_loss(log(cdf)), np.ones((1, 1))).products((0, 1, 2), index[:, None], np.ones((41, 1)))
+    with mpmath.workdps(40):
+        truth = [list(mpmath.diffs(lambda t: mpmath.log(mpmath.ncdf(t)), t, 2)) for t in index]
+    np.testing.assert_allclose(np.column_stack(ours), np.array(truth, dtype=float), rtol=1e-7, atol=1e-14)
+
+
 def test_only_an_unknown_function_leaves_the_compiled_route():
     unfused = [name for name, loss in LOSSES.items() if not product_kernel(as_loss(loss), ORDERS).fuses(3)]
     assert unfused == ["no vector form"]
