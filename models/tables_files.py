@@ -16,7 +16,7 @@ from ermcheck.models.tables_text import read_delimited
 MOST_BYTES = 256 * 2**20
 MOST_CELLS = 50_000_000
 
-_LIBSVM_LINE = re.compile(r"^[ \t]*[^\s:#,;]+(?:[ \t]+\d+:[-+.\deE]+)+[ \t]*(?:#.*)?$", re.MULTILINE)
+_LIBSVM_LINE = re.compile(r"^[ \t]*[^\s:#,;]+(?:[ \t]+(?:\d+|qid):[-+.\deE]+)+[ \t]*(?:#.*)?$", re.MULTILINE)
 
 
 def read_frame(path: str | os.PathLike[str], target: str | int | None) -> tuple[pd.DataFrame, list[str]]:
@@ -100,7 +100,8 @@ def _read_libsvm(text: str) -> pd.DataFrame:
     """Lines of `label index:value …`, in which an absent feature is zero."""
     labels, rows = {}, []
     for number, line in enumerate(text.split("\n"), 1):
-        if fields := line.partition("#")[0].split():
+        # A ranking file's qid groups the rows, and is no feature.
+        if fields := [field for field in line.partition("#")[0].split() if not field.startswith("qid:")]:
             try:
                 row = {int(index): float(value) for index, value in (field.split(":") for field in fields[1:])}
                 if ":" in fields[0] or len(row) < len(fields) - 1 or min(row, default=0) < 0:

@@ -29,7 +29,7 @@ def read_delimited(text: str, target: str | int | None) -> tuple[pd.DataFrame, l
     splits = {separator: _split(sample, separator) for separator in SEPARATORS}
     separator = max(SEPARATORS, key=lambda each: sum(_count_numbers(r) * (len(r) > 1) for r in splits[each].values()))
     rows = splits[separator]
-    header, start, width = _layout(rows, target)
+    header, start, width = _layout(rows, target, {n: line.count(separator) + 1 for n, line in sample.items()})
     frame = _read_body(text, separator, start, max(map(len, rows.values())))
     names = rows[header] if header else []
     notes = [
@@ -79,8 +79,11 @@ def _count_numbers(cells: list[str]) -> int:
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
 
 
-def _layout(rows: Rows, target: str | int | None) -> tuple[int | None, int, int]:
-    """The header's line if there is one, the line where data starts, and the number of columns."""
+def _layout(rows: Rows, target: str | int | None, fields: dict[int, int]) -> tuple[int | None, int, int]:
+    """The header's line if there is one, the line where data starts, and the number of columns.
+
+    `fields` counts those of each line with the empty ones at its end.
+    """
     shapes = Counter((len(row), _count_numbers(row)) for row in rows.values() if _count_numbers(row))
     if not shapes:
         raise InputError("it has no rows of numbers")
@@ -91,12 +94,15 @@ def _layout(rows: Rows, target: str | int | None) -> tuple[int | None, int, int]
         if (count == filled and len(row) > 1) or count > numeric / 2:
             if _has_numeric_names(row, [other for n, other in rows.items() if n > number], target):
                 return number, following, width
+            if stranded := [n for n, above in rows.items() if n < number and sum(map(bool, above)) == width > 1]:
+                raise InputError(f"line {stranded[-1]} looks like the header, but the line below it is not a row")
             return None, number, width
         # Only a line as wide as the data can be a header, and a title is narrower.
         is_full = filled > max(1, width / 2) or filled == width - 1 == len(row) - 1
         below = rows.get(following, [])
         if is_full and (_count_numbers(below) or len(below) == len(row)) and following in rows:
-            if len(row) == width or (len(row) == width - 1 and _labels_rows(rows, following)):
+            ends_empty = width < len(row) == fields[following]
+            if len(row) == width or ends_empty or (len(row) == width - 1 and _labels_rows(rows, following)):
                 return number, following, width
             if _count_numbers(below) and abs(len(row) - width) <= 2 < width - 2:
                 raise InputError(f"the header on line {number} has {len(row)} names, but most rows fill {width} fields")

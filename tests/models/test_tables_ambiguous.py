@@ -29,3 +29,19 @@ def test_a_header_of_numbers_is_no_row_and_is_noted(tmp_path, header):
 
 def test_the_index_that_pandas_saved_twice_is_no_feature(tmp_path):
     assert read(tmp_path, "Unnamed: 0,a,y\n0,2,3\n1,5,7\n2,1,1\n").features == ("a",)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a,b,y\n1,2,\n2,5,\n3,4,\n", "'y'"),
+        ('a,b,y\n"0.1,-0.3,1\n0.6,0.1,0\n0.2,0.4,1\n0.7,0.5,0\n0.3,0.9,1\n', "line 1 looks like the header"),
+    ],
+)
+def test_a_header_above_broken_rows_is_not_passed_over_as_a_title(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path, text)
+
+
+def test_the_query_of_a_ranking_file_is_no_feature(tmp_path):
+    assert read(tmp_path, "1 qid:7 1:0.5 2:2\n0 qid:8 1:1.5 2:3\n").x.tolist() == [[0.5, 2], [1.5, 3]]
