@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ermcheck.checks.derivatives.differences import CAREFUL, Window, quantum, steps
+from ermcheck.checks.derivatives.differences import CAREFUL, SHRINK, Window, quantum, steps
 from ermcheck.checks.derivatives.functions import DOUBLE
 from ermcheck.checks.derivatives.lines import Line
 from ermcheck.checks.derivatives.pairs import Pair, Probe
@@ -39,7 +39,8 @@ class Evidence:
         terms = np.array([probe.terms for probe in probes])
         self.largest = terms.max(axis=0)
         # In a saturated tail, y − σ(u) rounds to zero: errors there are relative to 1, not to the tiny result.
-        self.usual = np.maximum(np.quantile(terms, 0.25, axis=0), self.largest.clip(max=1))
+        one = max(pair.geometry.units.max(), 1) ** (1 + (pair.is_quadratic or pair.is_third))  # along a line
+        self.usual = np.maximum(np.quantile(terms, 0.25, axis=0), self.largest.clip(max=one))
         self.suspects = sorted((probe for probe in probes if self.is_suspect(probe)), key=self._score, reverse=True)
         self.acquittals: list[Acquittal] = []
         self.roughness = 0.0  # the claim's own relative noise, where that explained a mismatch
@@ -132,6 +133,9 @@ class Evidence:
             if not window.variation[k]:
                 stair = self._stair(line, k) if stair is None else stair
                 error = max(error, window.gain * stair)
+            # Truncation flattens a peak of curvature, which would let a bound pass. It falls fast with the step.
+            if pair.sign and step > probe.step and 0 < pair.window(line, step / SHRINK, CAREFUL).error[k] < error / 10:
+                continue
             agrees = pair.excess(claimed, window.derivative[k]) <= error + allowed
             if agrees and error + allowed < pair.excess(claimed, probe.numerical[k]) / 2:
                 return Acquittal.AGREES

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ermcheck.checks.derivatives.lines import Line
+from ermcheck.checks.derivatives.margins import tightest_point, weakest_direction
 from ermcheck.checks.derivatives.pairs import Pair, Probe
 from ermcheck.models.risk import Array
 
@@ -13,6 +14,7 @@ POINTS = 40
 AXES = 512  # coordinates that get a probe of their own; random directions cover any others
 SCAN = 384  # calls of the claimed derivative on one chord, to find its pieces
 PIECES = 12
+CLIMBED = 400  # calls of the source at each point, up to which a bound is searched for its tightest one
 
 
 def survey(pair: Pair, rng: np.random.Generator, point: Array | None) -> list[Probe]:
@@ -38,10 +40,12 @@ def _lines(pair: Pair, rng: np.random.Generator, point: Array | None) -> Iterato
         points = np.tile(point, (1 if d == 1 else 6, 1))
     else:
         points = np.vstack([geometry.points(rng, POINTS), *_pieces(pair, random_line, rng)])
+        if pair.sign and d**pair.order <= CLIMBED:
+            points = np.vstack([tightest_point(pair, rng), points])
     for index, x in enumerate(points):
         yield random_line(x)
         if pair.sign and d > 1 and (point is None or index == 0) and index * d**pair.order <= 20_000:
-            yield geometry.line(x, _weakest_direction(pair, x))
+            yield geometry.line(x, weakest_direction(pair, x))
     if d > 1:
         axes = rng.permutation(d)
         for axis in axes if point is not None else np.resize(axes, np.clip(d, POINTS // 2, AXES)):
@@ -71,33 +75,3 @@ def _pieces(pair: Pair, random_line: Callable[[Array], Line], rng: np.random.Gen
             return
         yield points[peak + 1 : peak + 4]
         roughness[max(peak - 3, 0) : peak + 4] = 0
-
-
-def _weakest_direction(pair: Pair, x: Array) -> Array:
-    """Where a bound on the Hessian has least room, by plain differences. Only the direction is trusted."""
-    geometry, units = pair.geometry, pair.geometry.units
-    d = len(x)
-    lines = [geometry.line(x, weights) for weights in np.diag(units)]
-    step = min((line.room for line in lines if line.room), default=0) * pair.source.epsilon**0.25
-    if not step:
-        return units
-    moves = np.array([line.direction for line in lines])
-
-    def source(offsets: Array) -> Array:
-        points = x + step * offsets
-        return pair.source(geometry.domain.project(points) if geometry.riemannian else points)
-
-    if pair.order == 1:
-        curvature = (source(moves) - source(-moves)) @ moves.T / (2 * step)
-        if geometry.riemannian:  # an ambient gradient lacks the sphere's own curvature
-            curvature -= moves @ moves.T * (source(0 * moves[:1])[0] @ x) / (x @ x)
-    else:
-        rows, columns = np.triu_indices(d)
-        sums, curvature = moves[rows] + moves[columns], np.zeros((d, d))
-        curvature[rows, columns] = (source(sums) + source(-sums) - 2 * source(0 * moves[:1])) / step**2
-        diagonal = np.diag(curvature) / 4
-        curvature[rows, columns] = curvature[columns, rows] = (
-            curvature[rows, columns] - diagonal[rows] - diagonal[columns]
-        ) / 2
-    margin = pair.sign * (moves @ pair.claim(x[None])[0] @ moves.T - curvature)
-    return units * np.linalg.eigh(margin + margin.T)[1][:, 0]

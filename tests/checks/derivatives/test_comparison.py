@@ -160,3 +160,18 @@ def test_on_a_sphere_either_kind_of_derivative_is_accepted(gradient, hessian):
 def test_a_badly_posed_check_names_its_cause(arguments, message):
     with pytest.raises(InputError, match=message):
         check(**arguments)
+
+
+@pytest.mark.parametrize(("constant", "verdict"), [(0.5, "supported"), (0.495, "refuted")])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_bound_on_the_hessian_is_tried_where_it_is_tightest(constant, verdict, seed):
+    bound = constant * (np.eye(3) - 1 / 3)  # Böhning's, for log-sum-exp
+    assert check(np.logaddexp.reduce, None, lambda v: bound, Ball(3, 9), ">=", seed).verdict == verdict
+
+
+@pytest.mark.parametrize("radius", [2, 200])
+def test_a_residue_in_a_saturated_tail_is_no_fault_on_a_ball_of_any_size(radius):
+    def grad(v):
+        return 1 / np.cosh(v) ** 2 + 1e-15
+
+    assert check(lambda v: -2 * expit(-2 * v[0]), grad, domain=Ball(1, radius)).verdict == "supported"
