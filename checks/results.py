@@ -59,7 +59,7 @@ class Result:
     summary: str  # what was shown, in plain sentences
     remedy: str = ""  # what would settle an inconclusive verdict
     witness: Configuration | None = None  # where a refuted claim fails
-    is_replayable: bool = True  # False if the witness holds objects that cannot be typed; its seed replays it
+    is_replayable: bool = True  # False if the witness cannot be typed, or judged alone; its seed replays it
     constant: Estimate | None = None
     exponents: Mapping[str, Exponent] = field(default_factory=dict)
     tight: bool | None = None

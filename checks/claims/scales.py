@@ -39,7 +39,7 @@ class Range:
     def is_positive(self) -> bool:
         return min(self.start, self.end) > 0
 
-    def at(self, fraction: float) -> float:
+    def at(self, fraction: float, digits: int = 5) -> float:
         """The value this far from start to end, rounded so that it is short to type."""
         if not 0 < fraction < 1:
             return self.clip(self.start if fraction <= 0 else self.end)
@@ -48,7 +48,7 @@ class Range:
         else:
             value = self.start + (self.end - self.start) * fraction
         size = min(abs(value) if self.is_positive else math.inf, abs(self.end - self.start))
-        return self.clip(value if self.is_integer else round(value, 4 - math.floor(math.log10(size))))
+        return self.clip(value if self.is_integer else round(value, digits - 1 - math.floor(math.log10(size))))
 
     def fraction(self, value: float) -> float:
         if self.is_positive:

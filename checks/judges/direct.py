@@ -71,7 +71,8 @@ def _search(
 
     search = Search(measurement, Space(scales, where), strategies, relation, output)
     result = search.run(budget or DEFAULT_EXAMPLES, at)
-    return plain(replace(result, is_replayable=repr(plain(result.witness)) == repr(result.witness)))
+    is_plain = repr(plain(result.witness)) == repr(result.witness)
+    return plain(replace(result, is_replayable=result.is_replayable and is_plain))
 
 
 def _compare(measurement: Measurement, at: Configuration, relation: str, point: Any) -> Any:

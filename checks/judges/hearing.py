@@ -5,22 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ermcheck.checks.claims.claim import Claim, Profile
 from ermcheck.checks.claims.description import description, read_space
-from ermcheck.checks.claims.scales import describe
 from ermcheck.checks.claims.space import Space
 from ermcheck.checks.claims.sweeps import Sweep
-from ermcheck.checks.execution.tasks import Call, Draw, Failure, Measurement, replicate
+from ermcheck.checks.execution.tasks import Failure, Measurement
 from ermcheck.checks.judges.bound_findings import judge_bound
 from ermcheck.checks.judges.direct import judge_derivatives, judge_forall
 from ermcheck.checks.judges.experiments import draw_figure, run_sweep
+from ermcheck.checks.judges.health import fixed_draw, require_repeatable, rounding_residue
 from ermcheck.checks.judges.rate_findings import judge_rate
 from ermcheck.checks.judges.regression import compare_with_baseline
 from ermcheck.checks.judges.rounds import Evidence, Judge
 from ermcheck.checks.results import Configuration, Reading, Result, Verdict
-from ermcheck.models.errors import InputError
 
 _TIME_REMEDY = "Allow more time, or cap the claim's replicates."
 # A message that opens with one of these gets a capital; any other opens with a name from the claim.
@@ -94,7 +91,9 @@ class Court:
             return (yield from (judge_forall if kind == "forall" else judge_derivatives)(evidence, self._at, name))
         at = None if self._at is None else evidence.space.complete(self._at)
         result = yield from (judge_rate if kind == "rate" else judge_bound)(evidence, at, brief)
-        yield from _require_repeatable(evidence)
+        yield from require_repeatable(evidence)
+        if result.verdict != Verdict.ERROR and (doubt := fixed_draw(evidence) or rounding_residue(evidence)):
+            result = Result(Verdict.INCONCLUSIVE, *doubt)
         return replace(result, replicates=evidence.replicates, readings=() if brief else result.readings)
 
     def _figures(self, name: str, figure: Any) -> Judge[Sequence[Any]]:
@@ -119,23 +118,6 @@ class Court:
         options += [f"at={dict(witness)!r}"] if witness else []
         options += [f"profile={self._profile!r}"] if self._profile != "default" else []
         return f"{name}.check({', '.join(options)})"
-
-
-def _require_repeatable(evidence: Evidence) -> Judge[None]:
-    """Run a few replicates again. A function that has its own source of chance cannot be replayed or resumed."""
-    sites = [site for site in evidence.sites.values() if site.count]
-    if not sites:
-        return
-    site = max(sites, key=lambda site: (site.values.std() > 0, -evidence.space.fractions(site.at).sum()))
-    count = min(site.count, 32 if site.values.dtype == bool else 2)
-    again = Call(partial(replicate, evidence.measurement, site.at, 0, count))
-    first, second = yield [Draw(evidence.measurement, site.at, count), again]
-    output = evidence.claim.output or ""
-    if not np.allclose(first[output][: len(second[output])], second[output], rtol=1e-6, atol=1e-12 * site.values.max()):
-        raise InputError(
-            f"at {describe(site.at)} one seed gave two different values: the function has a source of random state "
-            "other than its `rng` argument, or what it reads has changed"
-        )
 
 
 def _with_twins(result: Result, twins: Sequence[Result]) -> Result:

@@ -125,6 +125,18 @@ def test_a_stated_tolerance_forgives_what_lies_within_it():
         ("==", lambda x: (math.exp(x) * (1 + 1e-7), math.exp(x)), -3.0, 3.0, "refuted"),
         (">=", lambda x: ((x - 0.7) ** 2 + 1, 1 + 1e-7), 0.0, 100.0, "refuted"),
         ("<=", lambda x: (math.inf if x > 1.5 else 0, 1), 1.0, 2.0, "refuted"),
+        ("<=", lambda x: ((1 + 1 / x) ** x, math.e), 1, 10**9, "supported"),
+        ("<=", lambda x: ((1 + 1 / x) ** x, 2.71828), 1, 10**9, "refuted"),
+        ("==", lambda x: (np.sin(np.float32(x)) ** 2 + np.cos(np.float32(x)) ** 2, 1), 0.0, 3.0, "supported"),
+        ("==", lambda x: (np.exp(1j * x), math.cos(x) + 1j * math.sin(x)), -9.0, 9.0, "supported"),
+        ("==", lambda x: (np.exp(1j * x), np.exp(-1j * x)), -1.0, 1.0, "refuted"),
+        ("<=", lambda x: (math.comb(2 * x, x), 4**x), 1, 1000, "supported"),
+        ("==", lambda x: (2**x - 1, 2**x), 60, 90, "refuted"),
+        (">=", lambda x: (math.erfc(x), math.exp(-x * x) / 15), 0.0, 20.0, "refuted"),
+        ("<=", lambda x: (1 - math.erf(x), math.exp(-x * x) / x / math.sqrt(math.pi)), 0.1, 20.0, "supported"),
+        (">=", lambda x: (math.log(1 + x) - x, -(x**2) / 2), 1e-100, 1.0, "supported"),
+        ("<=", lambda x: (x * 2.0**-x, 50 * 2.0**-x), 1, 200, "inconclusive"),
+        ("<=", lambda x: (1 / (1 + (x - 1.317) ** 2), 0.99999), -1000.0, 1000.0, "refuted"),
     ],
 )
 def test_forall_tells_rounding_from_a_counterexample(relation, sides, low, high, verdict):

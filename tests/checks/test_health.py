@@ -12,6 +12,15 @@ def error(rng, n):
     return abs(rng.standard_normal()) / np.sqrt(n)
 
 
+def cancels(rng, n):
+    x = rng.standard_normal(n)
+    return abs(x.mean() - x[::-1].cumsum()[-1] / n)
+
+
+def seeds_itself(rng, n):
+    return np.random.default_rng(0).standard_normal(n).mean() ** 2
+
+
 def skips(rng, n):
     raise ec.Skip("fetch the data first")
 
@@ -33,6 +42,9 @@ def skips(rng, n):
         (ec.rate("1/n", **N)(lambda rng, m: 1), "error", "cannot be called as f(rng, n)"),
         (ec.rate("1/n", **N)(lambda rng, n: {"a": 1}), "error", "choose one with output="),
         (ec.rate("1/n", **N)(lambda rng, n: 0.0), "inconclusive", "always zero"),
+        (ec.rate("1/n", **N)(cancels), "inconclusive", "up to rounding"),
+        (ec.bound("1/n", **N)(seeds_itself), "inconclusive", "the same draw"),
+        (ec.rate("1/n", **N)(seeds_itself), "inconclusive", "the same draw"),
         (ec.rate("1/n", **N)(skips), "skipped", "fetch the data first"),
         (ec.rate("1/n", where="n < 0", **N)(error), "error", "leaves no room"),
         (ec.rate("1/n", where="n + 1", **N)(error), "error", "not a condition"),
@@ -47,6 +59,7 @@ def skips(rng, n):
         (ec.bound("1", n=(1, 10), where="n > 20")(error), "error", "leaves no room"),
         (ec.forall("<=", x=(0.0, 1.0))(lambda x: x), "error", "(left, right)"),
         (ec.forall("<=", x=(0.0, 1.0))(lambda x: (np.nan, x)), "error", "NaN"),
+        (ec.forall("<=", x=(-1.0, 1.0))(lambda x: (x**0.5, 2)), "error", "complex"),
     ],
 )
 def test_a_badly_posed_claim_is_explained_and_never_refuted(claim, verdict, cause):
@@ -92,9 +105,9 @@ def test_a_mean_that_rests_on_rare_draws_never_gets_the_wrong_verdict(claim, wro
 
 
 def test_one_fixed_draw_is_not_taken_for_a_trend():
+    seeded = np.random.default_rng  # under a name that the health check does not know
     verdicts = {
-        ec.rate("1/sqrt(n)", **N)(lambda rng, n, k=k: error(np.random.default_rng([k, n]), n)).check().verdict
-        for k in range(30)
+        ec.rate("1/sqrt(n)", **N)(lambda rng, n, k=k: error(seeded([k, n]), n)).check().verdict for k in range(30)
     }
     assert "refuted" not in verdicts
 
