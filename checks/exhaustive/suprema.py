@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from ermcheck.checks.exhaustive.boxes import allowance, batches, cover, halve, meets, require_small
+from ermcheck.checks.exhaustive.boxes import BATCH, allowance, cover, halve, meets, require_small
 from ermcheck.checks.exhaustive.enclosures import Enclosure, enclose
 from ermcheck.checks.exhaustive.expansions import Expansion
 from ermcheck.checks.exhaustive.intervals import Interval, join, outward
@@ -36,24 +36,28 @@ class Ceiling:
         When the budget runs out the bound still holds, but it is looser and may be infinite.
         """
         boxes = start = cover(self.domain)
-        upper, open_upper, left = 0.0, np.inf, self.budget
-        while 0 < len(boxes) <= left:
-            left -= len(boxes)
-            halves, open_upper = [], 0.0
-            for batch in batches(boxes):
-                with np.errstate(all="ignore"):  # an unknown bound is NaN
-                    expansion = Expansion.of(self.difference, batch)
-                    bounds, rates = _largest_norms(expansion), expansion.hessians.magnitude.sum(axis=1)
-                self._climb(gap, expansion)
-                # An error too large to fit in the margin must not keep the boxes open for ever.
-                margin = max(CLOSENESS * gap.value - error, CLOSENESS * gap.value / 10)
-                closed = bounds <= gap.value + margin
-                parts, small = halve(batch[~closed], rates[~closed], start)
-                halves.append(parts[meets(self.domain, parts)])
-                upper = max(upper, bounds[closed].max(initial=0), bounds[~closed][small].max(initial=0))
-                open_upper = max(open_upper, bounds[~closed].max(initial=0))
-            boxes = join(halves)
-        return float(np.nextafter(max(upper, open_upper, gap.value) + error, np.inf))
+        inherited, upper, left = np.array([np.inf]), 0.0, self.budget
+        # The highest bounds go first, a few at a time: until a peak is found, nothing lower can be closed.
+        step = min(max(self.budget // 128, 64), BATCH)
+        while len(boxes) and left:
+            order = np.argsort(-inherited, kind="stable")
+            now, later = np.split(order, [min(step, left)])
+            batch, left = boxes[now], left - len(now)
+            with np.errstate(all="ignore"):  # an unknown bound is NaN
+                expansion = Expansion.of(self.difference, batch)
+                bounds, rates = _largest_norms(expansion), expansion.hessians.magnitude.sum(axis=1)
+            self._climb(gap, expansion)
+            # An error too large to fit in the margin must not keep the boxes open for ever.
+            enough = gap.value + max(CLOSENESS * gap.value - error, CLOSENESS * gap.value / 10)
+            closed = bounds <= enough
+            halves, small = halve(batch[~closed], rates[~closed], start)
+            upper = max(upper, bounds[closed].max(initial=0), bounds[~closed][small].max(initial=0))
+            boxes = join([boxes[later], halves])
+            inherited = np.concatenate([inherited[later], np.tile(bounds[~closed][~small], 2)])
+            upper = max(upper, inherited[inherited <= enough].max(initial=0))
+            is_open = (inherited > enough) & np.concatenate([np.ones(len(later), bool), meets(self.domain, halves)])
+            boxes, inherited = boxes[is_open], inherited[is_open]
+        return float(np.nextafter(max(upper, inherited.max(initial=0), gap.value) + error, np.inf))
 
     def _climb(self, gap: Gap, expansion: Expansion) -> None:
         points, gradients = expansion.boxes.middle, np.nan_to_num(expansion.middle[1].middle)

@@ -42,6 +42,12 @@ def test_a_narrow_peak_that_the_search_misses_is_found():
     assert found.value <= steepest * (1 + 1e-9) and steepest <= found.upper <= 1.01 * found.value
 
 
+def test_a_narrow_well_on_a_flat_background_is_enclosed():
+    well = SymbolicRisk(sympy.exp(-1e10 * ((x - 0.3) ** 2 + (y - 0.1) ** 2)), [x, y])
+    found = sup_gap(well, LEVEL, Ball(2, 1), exhaustive=True, budget=20_000)
+    assert 1e5 * np.sqrt(2 / np.e) <= found.upper <= 1.01 * found.value
+
+
 @pytest.mark.parametrize("budget", [1, 10, 100])
 def test_a_spent_budget_still_gives_a_true_bound(budget):
     waves = SymbolicRisk(sympy.sin(9 * x) + sympy.sin(9 * y) + x * y - x * (y + 1), [x, y])
