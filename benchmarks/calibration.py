@@ -1,6 +1,6 @@
 """How often each verdict is wrong, over many seeds, beside a plain log-log fit and a per-seed assertion.
 
-    python benchmarks/calibration.py [--runs 300] [--jobs 2]
+    python benchmarks/calibration.py [--runs 300] [--jobs 2] [--baseline-only]
 
 The judges are the shipped ones. Only the drawing of replicates is vectorised, so that thousands of runs take minutes.
 """
@@ -60,6 +60,7 @@ class Case:
     options: dict[str, Any] = field(default_factory=lambda: N)
     state: Callable[..., Any] = ec.rate
     placed: bool = False
+    worsen: Callable[..., np.ndarray] | None = None  # (rng, count, factor, **scales), if not all values are scaled
 
     def evidence(self, seed: int) -> Evidence:
         claim = self.state(self.formula, **self.options)(self.draw)
@@ -77,12 +78,14 @@ class Case:
             for request in requests:
                 name = request.measurement.stream_name(request.at)
                 rng, values = streams.get(name) or (stream(f"{self.name} {name}"), None)
-                more = self.sample(
-                    rng, max(request.count - (0 if values is None else len(values)), 0), request.at, seed
-                )
+                count = max(request.count - (0 if values is None else len(values)), 0)
+                if self.worsen and factor != 1:
+                    more = self.worsen(rng, count, factor, **request.at)
+                else:
+                    more = self.sample(rng, count, request.at, seed)
+                    more = more if factor == 1 else factor * more
                 streams[name] = rng, more if values is None else np.concatenate([values, more])
-                drawn = streams[name][1][: request.count]
-                replies.append({"": drawn if factor == 1 else factor * drawn})
+                replies.append({"": streams[name][1][: request.count]})
 
     def sample(self, rng: np.random.Generator, count: int, at: Any, seed: int) -> np.ndarray:
         return self.draw(rng, count, **at, **({"seed": seed} if self.placed else {}))
@@ -93,6 +96,23 @@ class Case:
 
 
 X = {"x": (1.0, 1000.0)}
+
+
+def probability(group: str, name: str, formula: str, chance: float) -> Case:
+    def event(rng: np.random.Generator, m: int, factor: float = 1, *, x: float) -> np.ndarray:
+        return rng.random(m) < chance * factor
+
+    return Case(group, name, formula, event, X, ec.bound, worsen=event)
+
+
+def one_of_eight(rng: np.random.Generator, m: int, factor: float = 1, *, n: int, k: str) -> np.ndarray:
+    return (2 * factor if k == "b" else 1) * mean_error(rng, m, n)
+
+
+def one_of_two(rng: np.random.Generator, m: int, factor: float = 1, *, x: float, k: str) -> np.ndarray:
+    return rng.exponential(x * (2 * factor if k == "b" else 1 / factor), m)
+
+
 CASES = [
     Case("settled", "tight", "1/sqrt(n)", mean_error),
     Case("settled", "loose", "sqrt(log(n)/n)", mean_error),
@@ -105,7 +125,7 @@ CASES = [
     Case("unsettled", "crossover", "1/(n*gap)", eigenvector_excess, {"n": (100, 10_000), "gap": (0.5, 0.01)}),
     Case("unsettled", "settles at the end", "1", lambda rng, m, n: half_normal(rng, m) * math.sqrt(n / (n + 3000))),
     Case("unsettled", "settles slowly", "1", lambda rng, m, n: half_normal(rng, m) * (1 - 6 / math.sqrt(n))),
-    Case("true bound", "exact probability", "0.3", lambda rng, m, x: rng.random(m) < 0.3, X, ec.bound),
+    probability("true bound", "exact probability", "0.3", 0.3),
     Case("true bound", "exact mean", "x", lambda rng, m, x: rng.exponential(x, m), {**X, "relation": "=="}, ec.bound),
     Case("off by 0.1", "in n", "n**(-0.6)", mean_error),
     Case("off by 0.1", "in n of two", "sqrt(d)*n**(-0.6)", norm_of_mean, ND),
@@ -131,6 +151,14 @@ CASES = [
         ec.bound,
         True,
     ),
+]
+# What a baseline is tried on: the true claims above, and some where only a choice, or a rare event, gets worse.
+HELD = [
+    *(case for case in CASES if case.group in ("settled", "true bound")),
+    Case("held", "one choice of eight", "1/sqrt(n)", one_of_eight, {**N, "k": list("abcdefgh")}, worsen=one_of_eight),
+    Case("held", "one choice up, one down", "10*x", one_of_two, {**X, "k": ["a", "b"]}, ec.bound, worsen=one_of_two),
+    probability("held", "probability 0.1 under 0.9", "0.9", 0.1),
+    probability("held", "probability 0.01 under 0.05", "0.05", 0.01),
 ]
 
 
@@ -186,9 +214,16 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--baseline-only", action="store_true")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.runs)
     parallel = Parallel(arguments.jobs, return_as="generator")
+    if not arguments.baseline_only:
+        verdict_table(parallel, seeds)
+    baseline_table(parallel, seeds)
+
+
+def verdict_table(parallel: Parallel, seeds: range) -> None:
     print("| Group | Case | Supported | Refuted | Inconclusive | Plain fit rejects | Assertion rejects |")
     print("| --- " * 7 + "|")
     total: Counter[str] = Counter()
@@ -199,10 +234,13 @@ def main() -> None:
         total += counts
     for interval in ("slope covered", "constant covered"):
         print(f"{interval}: {total[interval]} of {total['intervals']}")
-    held = [case for case in CASES if case.group in ("settled", "true bound")]
-    for factor in (1, 1.25):
-        count = sum(parallel(delayed(alarms)(case, seeds, factor) for case in held))
-        print(f"baseline alarms with the quantity × {factor}: {count} of {len(held) * len(seeds)}")
+
+
+def baseline_table(parallel: Parallel, seeds: range) -> None:
+    print(f"\n| Baseline alarms in {len(seeds)} runs | Unchanged | 25% worse |\n| --- | --- | --- |")
+    counts = iter(parallel(delayed(alarms)(case, seeds, factor) for case in HELD for factor in (1, 1.25)))
+    for case in HELD:
+        print(f"| {case.name} | {next(counts)} | {next(counts)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -69,6 +69,10 @@ class Space:
         """A configuration without its constants."""
         return {name: at[name] for name in at if name not in self.choices or len(self.choices[name].values) > 1}
 
+    def chosen(self, at: Configuration) -> Configuration:
+        """A configuration's choices, without its ranges and constants."""
+        return {name: at[name] for name, scale in self.choices.items() if len(scale.values) > 1}
+
     def complete(self, given: Configuration) -> Configuration:
         """A user's configuration, checked, with the constants filled in."""
         if unknown := set(given) - set(self.scales):

@@ -20,6 +20,8 @@ def judge_bound(evidence: Evidence, at: Configuration | None, brief: bool) -> Ju
     witness = yield from judge.settle(judge.planned)
     if witness is None and at is None:
         witness = yield from judge.settle(judge.neighbours())
+    if witness is None and at is None:
+        witness = yield from judge.sharpen()
     if witness and at is None and not brief:
         witness = yield from judge.shrunk(witness)
     return bound_result(judge, witness, brief)
@@ -71,7 +73,9 @@ def _supported(judge: BoundJudge, readings: Sequence[Reading], noun: str, closes
     claim = judge.evidence.claim
     tolerance = claim.tolerance or (PROBABILITY_TOLERANCE if noun == "probability" else MEAN_TOLERANCE)
     extent = f"{len(readings)} configurations over {judge.space}" if readings[1:] else describe(readings[0].at)
-    constant = _constant(readings, -1 if claim.relation == ">=" else 1)
+    is_signed = any((site.values < 0).any() for site in judge.evidence.sites.values())
+    possible = (-math.inf if is_signed else 0, 1 if noun == "probability" else math.inf)
+    constant = _constant(readings, -1 if claim.relation == ">=" else 1, possible)
     sentences = [
         f"At {extent}, the {noun} is {claim.relation} {judge.formula.text} to within "
         + (f"{tolerance:g}." if noun == "probability" else f"{100 * tolerance:g}%."),
@@ -84,13 +88,13 @@ def _supported(judge: BoundJudge, readings: Sequence[Reading], noun: str, closes
     return Result(Verdict.SUPPORTED, summary, constant=constant, tolerance=tolerance, tight=tight)
 
 
-def _constant(readings: Sequence[Reading], side: int) -> Estimate | None:
+def _constant(readings: Sequence[Reading], side: int, possible: tuple[float, float]) -> Estimate | None:
     """The ratio to the formula where the bound is surest to be tightest. The interval pays for that choice."""
     positive = [reading for reading in readings if reading.claimed > 0]
     if not positive:
         return None
     best = max(positive, key=lambda reading: (side * reading.estimate - 3 * reading.error) / reading.claimed)
-    return Estimate(*((best.estimate + z * best.error) / best.claimed for z in (0, -3, 3)))
+    return Estimate(*(float(np.clip(best.estimate + z * best.error, *possible)) / best.claimed for z in (0, -3, 3)))
 
 
 def _figures(readings: Sequence[Reading], noun: str, formula: str) -> list[Figure]:

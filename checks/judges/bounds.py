@@ -15,7 +15,9 @@ from ermcheck.checks.judges.means import (
     compare_probability,
     wild_jump,
 )
+from ermcheck.checks.judges.precision import too_vague
 from ermcheck.checks.judges.rounds import Evidence, Judge, Site
+from ermcheck.checks.judges.statistics import Band
 from ermcheck.checks.results import Configuration
 from ermcheck.models.errors import InputError
 
@@ -68,6 +70,24 @@ class BoundJudge:
             if not (yield from self.evidence.grow({site: 2 * site.count for site in leads[:2] or sites})):
                 break
         return None
+
+    def sharpen(self) -> Judge[Site | None]:
+        """Leave enough replicates for a later run to be compared with. They may yet refute."""
+        sites = [site for site in self.evidence.sites.values() if site.count]
+        grown: dict[Site, int] = {}
+        while True:
+            vague = {site: 2 * site.count for site in too_vague(self.space, self._precisions(sites))}
+            if not (yield from self.evidence.grow(vague)):
+                return (yield from self.settle([site.at for site in grown]))
+            grown |= vague
+
+    def _precisions(self, sites: Sequence[Site]) -> dict[Site, float]:
+        if self.is_probability:
+            # Three hits in all are lent, so that a short run with none is not taken for a very rare event.
+            hits = {site: float(site.values.sum()) for site in sites}
+            return {s: (k + 3 / len(sites)) * (s.count + 2) / (s.count + 1 - k) for s, k in hits.items()}
+        means = {site: Band(0, 1).estimate(site) for site in sites}
+        return {site: (mean / max(error, 1e-9 * abs(mean))) ** 2 for site, (mean, error) in means.items() if mean}
 
     def shrunk(self, witness: Site) -> Judge[Site]:
         return self.evidence.site((yield from shrink(self.space, witness.at, self._refute, self.name, _SHRINKS)))

@@ -9,6 +9,7 @@ import numpy as np
 from ermcheck.checks.claims.space import Formula
 from ermcheck.checks.judges.draws import draw_fractions
 from ermcheck.checks.judges.paths import SHORTEST, Path, Region
+from ermcheck.checks.judges.precision import too_vague
 from ermcheck.checks.judges.ratios import Ratio
 from ermcheck.checks.judges.reviews import TAIL_REPLICATES, fewest_replicates, may_be_crossing_over, review, wild_share
 from ermcheck.checks.judges.rounds import Evidence, Judge, Site
@@ -20,7 +21,6 @@ from ermcheck.models.errors import InputError
 MAX_LIMITS = 5
 MAX_CHOICES = 64
 _DRAWN_PATHS = 2
-_POOLED_ERROR = 0.02  # of the log constant: what a later comparison with this run needs
 
 
 def sides(relation: str, statistic: str | float | None) -> list[Side]:
@@ -216,7 +216,6 @@ class RateJudge:
         while logs := {s: ratio.log(s) for s in self.evidence.sites.values() if s.count and not ratio.is_zero(s)}:
             best, best_error = max(logs.values(), key=lambda log: log[0] - 3 * log[1])
             vague = [site for site, (y, error) in logs.items() if y + 2 * error > best + 2 * best_error + 0.15]
-            if sum(error**-2 for _, error in logs.values()) < _POOLED_ERROR**-2:
-                vague = list(logs)
+            vague += too_vague(self.space, {site: error**-2 for site, (_, error) in logs.items()})
             if not (yield from self.evidence.grow({site: 2 * site.count for site in vague})):
                 return
