@@ -1,5 +1,6 @@
 """The output folder: one run at a time, and nothing in it is overwritten that should not be."""
 
+import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -101,15 +102,22 @@ def write_report(folder: Path, document: Document) -> None:
 
 
 def write_exports(folder: Path, document: Document) -> list[Path]:
-    """Write the files for a paper. They have common names, so a list beside them tells which are ours to replace."""
+    """Write the files for a paper. A list of hashes beside them tells which are ours, unedited, to replace."""
     from ermcheck.report.exports import exports
 
+    def line(name: str, content: str | bytes) -> str:
+        return f"{hashlib.sha256(_encoded(content)).hexdigest()}  {name}"
+
     files, listing = dict(exports(document)), folder / _EXPORTED
-    ours = set(listing.read_text(encoding="utf-8").split()) if listing.exists() else set()
+    ours = set(listing.read_text(encoding="utf-8").splitlines()) if listing.exists() else set()
+    ours |= {line(name, content) for name, content in files.items()}
     for name in files:
-        if name not in ours and (folder / name).exists():
-            raise InputError(f"{folder / name} is not a file that ermcheck wrote; move it, or choose another --out")
-    write_atomically(listing, "\n".join(sorted(ours.union(files))))
+        if (path := folder / name).exists() and not (path.is_file() and line(name, path.read_bytes()) in ours):
+            raise InputError(
+                f"{path} is not a file that ermcheck wrote, or has been edited since; move it, or choose another --out"
+            )
+    # The list goes first and keeps the old hashes, so it holds whichever version an interruption leaves.
+    write_atomically(listing, "\n".join(sorted(ours)))
     for name, content in files.items():
         write_atomically(folder / name, content)
     return [folder / name for name in files]
@@ -120,12 +128,16 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         with draft.open("wb") as file:
-            file.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
+            file.write(_encoded(content))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode(errors="backslashreplace")
 
 
 def _difference(before: Any, after: Any) -> str:

@@ -1,17 +1,30 @@
 """The verdicts as a LaTeX table and as Markdown."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from ermcheck.report.outline import SIGNS, Outline, Record, interval, number
 from ermcheck.report.typesetting import with_upright_words
 
-_LATEX_ESCAPES = str.maketrans(
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau upsilon "
+    "varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+_SIGNS = "lesssim gtrsim asymp le ge ne approx in to infty times cdot pm surd nabla partial Vert langle rangle"
+_SYMBOLS = zip("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ≲≳≍≤≥≠≈∈→∞×·±√∇∂‖⟨⟩", f"{_GREEK} {_SIGNS}".split(), strict=True)
+_LATEX_ESCAPES = (
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "–": "--"}
-    | {"≲": r"$\lesssim$", "≳": r"$\gtrsim$", "≍": r"$\asymp$", "≤": r"$\le$", "≥": r"$\ge$"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "–": "--", "—": "---", "−": "$-$"}
+    | {character: rf"$\{command}$" for character, command in _SYMBOLS}
+    | {
+        letter: rf"\{command}{{}}"
+        for letter, command in zip("ßæÆøØłŁ", ["ss", "ae", "AE", "o", "O", "l", "L"], strict=True)
+    }
+    | dict(zip("οΑΒΕΖΗΙΚΜΝΟΡΤΧ", "oABEZHIKMNOPTX", strict=True))
 )
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0308\u030a\u030c\u0327", "`'^~=u\"rvc", strict=True))
 # The commands that SymPy writes for a formula. One with any other is set as text.
 _MATHEMATICS = re.compile(
     r"(?:[A-Za-z0-9 _{}()\[\]|+\-*/=.,!<>]|\^(?!\^)"
@@ -70,7 +83,16 @@ def _exponents(claim: Record) -> str:
 
 
 def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX_ESCAPES)
+    """ASCII that pdflatex can set. A character that it has no glyph for becomes its code point."""
+    parts: list[str] = []
+    for whole in " ".join(text.split()):
+        for character in whole if whole in _LATEX_ESCAPES else unicodedata.normalize("NFKD", whole):
+            if character in _ACCENTS and parts:
+                parts[-1] = rf"\{_ACCENTS[character]}{{{parts[-1]}}}"
+            else:
+                plain = character if " " <= character <= "~" else f"{{[}}U+{ord(character):04X}{{]}}"
+                parts.append(_LATEX_ESCAPES.get(character, plain))
+    return "".join(parts)
 
 
 def _markdown(text: str) -> str:

@@ -9,7 +9,7 @@ from markupsafe import escape
 from ermcheck.checks.figures import Curve, Figure, Surface
 from ermcheck.checks.plain import plain
 from ermcheck.models.errors import InputError
-from ermcheck.output import write_exports
+from ermcheck.output import write_atomically, write_exports
 from ermcheck.report.scene import WIDTH, lay_out
 from ermcheck.report.svg import to_svg
 
@@ -38,6 +38,32 @@ def test_exports_replace_their_own_files_and_no_others(audit, tmp_path, name):
     assert theirs.read_text() == "my draft"
     theirs.unlink()
     assert write_exports(tmp_path, audit) == write_exports(tmp_path, audit)
+
+
+def test_an_export_that_was_edited_is_kept(audit, tmp_path):
+    write_exports(tmp_path, audit)
+    (tmp_path / "verdicts.tex").write_text("my caption")
+    with pytest.raises(InputError, match="edited since"):
+        write_exports(tmp_path, audit)
+    assert (tmp_path / "verdicts.tex").read_text() == "my caption"
+
+
+def test_an_interrupted_export_can_be_run_again(audit, tmp_path, monkeypatch):
+    def stop_at_the_table(path, content):
+        if path.name == "verdicts.tex":
+            raise KeyboardInterrupt
+        write_atomically(path, content)
+
+    write_exports(tmp_path, audit)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("ermcheck.output.write_atomically", stop_at_the_table)
+        write_exports(tmp_path, audit | {"claims": audit["claims"][:1]})
+    write_exports(tmp_path, audit | {"claims": []})
+
+
+def test_the_latex_table_is_ascii_whatever_a_claim_is_called(audit, tmp_path):
+    write_exports(tmp_path, audit | {"claims": [audit["claims"][0] | {"id": "θ₁_é误"}]})
+    assert r"$\theta$1\_\'{e}{[}U+8BEF{]}" in (tmp_path / "verdicts.tex").read_text(encoding="ascii")
 
 
 def test_a_users_text_stays_text_in_every_format(audit, markup, tmp_path):
