@@ -31,6 +31,10 @@ class Entry:
 class Selection:
     entries: dict[str, Entry] = field(default_factory=dict)
     unreadable: list[Result] = field(default_factory=list)  # one for each file that raised when it was imported
+    prefixes: list[str] = field(default_factory=list)  # of the ids that were asked for
+
+    def covers(self, id_: str) -> bool:
+        return any(_selects(prefix, id_) for prefix in self.prefixes)
 
 
 def claims_in(namespace: Mapping[Any, Any]) -> Iterator[tuple[str, Claim]]:
@@ -76,8 +80,9 @@ def select(targets: Sequence[str]) -> Selection:
         file, _, name = target.partition("::")
         if file.endswith(".py") or "/" in file or name:
             _select_from_file(selection, Path(file), name)
-        elif found := catalogue(target.removesuffix(".*")):
+        elif found := catalogue(prefix := target.removesuffix(".*")):
             selection.entries |= found
+            selection.prefixes += [prefix] if prefix else papers()
         else:
             known = {".".join(id_.split(".")[:end]) for id_ in catalogue() for end in range(1, 6)}
             raise _unknown(target, known, "`ermcheck list` shows the ids")
@@ -103,6 +108,7 @@ def _select_from_file(selection: Selection, path: Path, prefix: str) -> None:
     chosen = {name: claim for name, claim in claims.items() if _selects(prefix, name)}
     if not chosen:
         raise _unknown(prefix, set(claims), f"{path} holds {', '.join(claims)}")
+    selection.prefixes.append(f"{stem}.{prefix}" if prefix else stem)
     selection.entries |= {f"{stem}.{name}": Entry(c, path.name, f"{path}::{name}") for name, c in chosen.items()}
 
 

@@ -1,6 +1,7 @@
 """Executors beyond the caller's process: local workers, and a Dask cluster."""
 
 import contextlib
+import logging
 import math
 import os
 import pickle
@@ -23,6 +24,17 @@ from ermcheck.models.errors import InputError
 from ermcheck.provenance import local_modules
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+_NOT_SENT = (
+    "A module that is imported inside a function is not sent to a cluster: "
+    "import it at the top of the file, or install it on the workers"
+)
+
+
+class SchedulerLost(Exception):
+    """The cluster is gone. That is no claim's fault, so the run stops unfinished."""
+
+    def __str__(self) -> str:
+        return "the Dask scheduler was lost"
 
 
 class Workers:
@@ -47,7 +59,7 @@ class Workers:
         if (pickled := _pickle_or_run_here(task, future)) is None:
             return future
         pool = self._busy[future] = self._idle.pop() if self._idle else _start_worker()
-        _relay(lambda: pool.submit(_run_pickled, pickled, sys.path), future, BrokenExecutor)
+        _relay(lambda: pool.submit(_run_pickled, pickled, sys.path, os.getcwd()), future, BrokenExecutor)
         return future
 
     def abandon(self, future: Future[Any]) -> None:
@@ -80,14 +92,21 @@ class Cluster:
             self._client.wait_for_workers(1, timeout=60)
         except (OSError, ValueError) as error:
             raise InputError(f"cannot use a Dask scheduler at {address}: {error}") from None
+        # Dask logs a traceback when it gives up on a lost scheduler, which SchedulerLost says in a line.
+        logging.getLogger("distributed.client").addFilter(self._is_connected)
         self._killed = distributed.KilledWorker
         self._threads, self._counted = 1, -math.inf
         self._remote: dict[Future[Any], Any] = {}
         self._sent_whole = False
 
+    def _is_connected(self, *_: object) -> bool:
+        return bool(self._client.status == "running")
+
     @property
     def slots(self) -> int:
         """One task for each thread: one that waited behind another would be charged for the wait."""
+        if not self._is_connected():
+            raise SchedulerLost
         if time.monotonic() > self._counted + 2:  # workers come and go
             self._threads, self._counted = max(1, sum(self._client.nthreads().values())), time.monotonic()
         return self._threads
@@ -123,8 +142,13 @@ class Cluster:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        is_lost = not self._is_connected()
         self._client.close()
+        logging.getLogger("distributed.client").removeFilter(self._is_connected)
+        # Whichever call first met the dead connection has raised an error of its own.
+        if is_lost and isinstance(error, Exception):
+            raise SchedulerLost from None
 
 
 def _pickle_or_run_here(task: Callable[[], Any], future: Future[Any]) -> bytes | None:
@@ -177,8 +201,9 @@ def _prepare_worker(parent: int) -> None:
     import ermcheck.checks.execution.tasks  # noqa: F401
 
 
-def _run_pickled(task: bytes, path: list[str]) -> Any:
+def _run_pickled(task: bytes, path: list[str], directory: str) -> Any:
     sys.path[:] = path
+    os.chdir(directory)
     return cloudpickle.loads(task)()
 
 
@@ -187,7 +212,13 @@ def _run_on_cluster(task: bytes) -> Any:
     if getattr(_run_on_cluster, "modules", 0) != len(sys.modules):  # a new import may bring a new BLAS
         threadpool_limits(1)
         _run_on_cluster.modules = len(sys.modules)  # type: ignore[attr-defined]
-    return function()
+    from ermcheck.checks.execution.tasks import Failure, work_through
+
+    outcomes = function()
+    for number, (answer, seconds) in enumerate(outcomes if getattr(function, "func", None) is work_through else ()):
+        if isinstance(answer, Failure) and answer.message.startswith("ModuleNotFoundError"):
+            outcomes[number] = Failure(answer.verdict, f"{answer.message}. {_NOT_SENT}"), seconds
+    return outcomes
 
 
 def _is_running(key: str, dask_worker: Any) -> bool:

@@ -20,10 +20,13 @@ _SIGNATURE = b'<meta name="generator" content="ermcheck'
 
 
 class OutputFolder:
-    """Holds the folder for the length of a `with` block. `reading` is a file that must survive the run."""
+    """Holds the folder for the length of a `with` block.
 
-    def __init__(self, path: Path, reading: Path | None = None) -> None:
-        self.path, self._reading = path, reading
+    `reading` is a file that must survive the run. An unfinished run must too, unless this one is to `take_over`.
+    """
+
+    def __init__(self, path: Path, reading: Path | None = None, take_over: bool = False) -> None:
+        self.path, self._reading, self._take_over = path, reading, take_over
         self._held = ExitStack()
         self._store: SqliteStore | None = None
 
@@ -44,6 +47,15 @@ class OutputFolder:
             self._held.enter_context(FileLock(self.path / ".ermcheck.lock", timeout=0))
         except Timeout:
             raise InputError(f"another run is using {self.path}; wait for it, or choose another --out") from None
+        with ExitStack() as on_refusal:
+            on_refusal.push(self)
+            is_guarded = (self.path / STORE).exists() and not self._take_over
+            if is_guarded and self.store.fact("run") and not self.store.fact("finished"):
+                raise InputError(
+                    f"{self.path} holds an unfinished run; go on with `ermcheck run --resume`, "
+                    "drop it with `ermcheck run --discard`, or choose another folder"
+                )
+            on_refusal.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -62,24 +74,19 @@ class OutputFolder:
             raise InputError(f"there is no run to resume in {self.path}")
         return dict(self.store.fact("run"))
 
-    def begin(self, run: Mapping[str, Any], resume: bool = False, discard: bool = False) -> None:
-        """Start a run, or go on with the stored one if all that its measurements depend on is unchanged."""
+    def begin(self, run: Mapping[str, Any], settings: Mapping[str, Any], resume: bool) -> None:
+        """Start a run, or go on with the stored one if all of `run` is unchanged. `settings` are only kept."""
         if resume:
             stored = self.stored_run()
             for name, value in run.items():
-                if stored.get(name) != value and name != "targets":
+                if stored.get(name) != value:
                     raise InputError(
                         f"cannot resume, because the {name} changed{_difference(stored.get(name), value)}; "
                         "start again with --discard"
                     )
-            return
-        if self.store.fact("run") and not self.store.fact("finished") and not discard:
-            raise InputError(
-                f"{self.path} holds an unfinished run; go on with --resume, drop it with --discard, "
-                "or choose another --out"
-            )
-        self.store.clear()
-        self.store.set_fact("run", run)
+        else:
+            self.store.clear()
+        self.store.set_fact("run", {**settings, **run})
 
     def finish(self, document: Document) -> None:
         write_atomically(self.path / RESULTS, json.dumps(document, allow_nan=False, ensure_ascii=False) + "\n")

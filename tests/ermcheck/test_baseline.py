@@ -49,3 +49,27 @@ def test_a_claim_keeps_its_baseline_when_its_file_is_renamed(project_with_baseli
     project.write(BEFORE.format("3"), "renamed.py")
     assert project.run("run", "renamed.py", "--baseline", "before/results.json") == 1
     assert "renamed.loose: its constant moved by +200" in project.output
+
+
+@pytest.mark.parametrize("module", ["ermcheck", "pytest"])
+def test_claims_that_were_not_selected_have_not_vanished(project_with_baseline, module):
+    project = project_with_baseline
+    run = ["run", "mine.py::loose", "--baseline"] if module == "ermcheck" else ["mine.py::loose", "--ermcheck-baseline"]
+    assert project.run(*run[:-1], f"{run[-1]}=before/results.json", module=module) == 0
+    assert "vanished" not in project.output
+
+
+def test_pytest_lists_a_claim_that_has_left_its_file(project_with_baseline):
+    project = project_with_baseline
+    project.write(BEFORE.format("1"))
+    assert project.run("mine.py", "--ermcheck-baseline=before/results.json", module="pytest") == 0
+    assert "vanished since the baseline: mine.old" in project.output
+
+
+def test_a_run_with_no_claim_in_its_baseline_does_not_pass(project_with_baseline):
+    project = project_with_baseline
+    project.write(OTHER.format("fresh"))
+    assert project.run("run", "mine.py", "--baseline", "before/results.json") == 1
+    assert "nothing could be compared" in project.output
+    assert project.run("mine.py", "--ermcheck-baseline=before/results.json", module="pytest") == 1
+    assert "nothing could be compared" in project.output

@@ -25,10 +25,12 @@ HELD = """
 """
 
 
-def caught_halfway(project):
-    project.write(HELD)
+def caught_halfway(project, *options, body=HELD):
+    project.write(body)
     (project.folder / "hold").touch()
-    process = project.start("run", "mine.py", "--seed", "3", preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
+    process = project.start(
+        "run", "mine.py", "--seed", "3", *options, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL)
+    )
     while not (project.folder / "waiting").exists():
         assert process.poll() is None, process.communicate()[0]
         time.sleep(0.05)
@@ -59,12 +61,57 @@ def test_an_unfinished_run_is_kept_from_other_runs_and_from_changes(project):
     stop(project, process, signal.SIGKILL)
     assert project.run("run", "mine.py") == 2
     assert "unfinished run" in project.output
+    assert project.run("mine.py", "--ermcheck-report=ermcheck-out", module="pytest") == pytest.ExitCode.USAGE_ERROR
+    assert "unfinished run" in project.output
     assert project.run("run", "--resume", "--seed", "4") == 2
     assert "seed changed" in project.output
     project.write(HELD.replace("return error", "return 2 * error"))
     assert project.run("run", "--resume") == 2
     assert "code changed" in project.output
     assert project.run("run", "mine.py", "--discard") == 0
+
+
+def test_a_run_resumed_from_another_directory_is_held_to_its_unchanged_baseline(project):
+    project.write(HELD)
+    assert project.run("run", "mine.py", "--out", "before") == 0
+    (project.folder / "calls").unlink()
+    worse = HELD.replace("return error", "return 2 * error")
+    stop(project, caught_halfway(project, "--baseline", "before/results.json", body=worse), signal.SIGINT)
+    baseline = project.folder / "before/results.json"
+    original = baseline.read_text()
+    baseline.write_text(original.replace("supported", "refuted"))
+    project.folder /= "before"
+    assert project.run("run", "--resume", "--out", "../ermcheck-out") == 2
+    assert "baseline changed" in project.output
+    baseline.write_text(original)
+    assert project.run("run", "--resume", "--out", "../ermcheck-out") == 1
+    assert "its constant moved by" in project.output
+    assert not (project.folder / "calls").exists()
+
+
+def test_a_resumed_run_keeps_its_time_limit(project):
+    project.write('slow = ec.forall("<=", x=(0.0, 1.0))(lambda x: time.sleep(30))')
+    assert project.run("run", "mine.py", "--timeout", "0.5") == 3
+    assert project.run("run", "--resume") == 3
+
+
+@pytest.mark.parametrize("statement", ["import inner.first", "__import__('inner.first')"])
+def test_a_change_in_a_module_that_only_a_worker_imports_is_seen(project, statement):
+    project.write(f"""
+        @ec.forall("<=", x=(0.0, 1.0))
+        def lazy(x):
+            {statement}
+            return x * x, x
+    """)
+    (project.folder / "inner").mkdir()
+    project.write("from . import second", "inner/first.py")
+    project.write("K = 1", "inner/second.py")
+    assert project.run("run", "mine.py") == 0
+    project.write("K = 1", "inner/unused.py")
+    assert project.run("run", "--resume") == 0
+    project.write("K = 2", "inner/second.py")
+    assert project.run("run", "--resume") == 2
+    assert "code changed" in project.output
 
 
 def test_a_run_that_fills_the_disk_can_be_resumed(project):

@@ -1,6 +1,7 @@
 """The commands and their options. Each imports what it needs when it runs, so that --help is quick."""
 
 import contextlib
+import errno
 import os
 import sys
 from collections.abc import Iterator
@@ -44,10 +45,26 @@ def _explained_exits() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except (InputError, OSError, sqlite3.Error) as error:
-        disk = not isinstance(error, InputError | FileNotFoundError | PermissionError | NotADirectoryError)
+        full = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        disk = isinstance(error, sqlite3.OperationalError) or getattr(error, "errno", None) in full
         advice = ". What was measured is kept: make room, then add --resume" if disk else ""
         print(f"ermcheck: {error}{advice}", file=sys.stderr)
         raise typer.Exit(2) from None
+
+
+@contextlib.contextmanager
+def _explained_loss(scheduler: str | None, out: Path) -> Iterator[None]:
+    from ermcheck.executors import SchedulerLost
+
+    try:
+        yield
+    except SchedulerLost:
+        from ermcheck.cli.running import resume_command
+
+        raise InputError(
+            f"the scheduler at {scheduler} was lost. What was measured is kept: go on with "
+            f"`{resume_command(out)}`, and add --scheduler to use a cluster again"
+        ) from None
 
 
 @app.command()
@@ -70,7 +87,7 @@ def run(
 
     Exit status: 0, all as expected; 1, a verdict is the opposite; 2, an error; 3, inconclusive.
     """
-    with _explained_exits():
+    with _explained_exits(), _explained_loss(scheduler, out):
         from ermcheck.executors import Cluster, Workers
 
         # The workers start up while this process imports the claims.
