@@ -13,6 +13,7 @@ from ermcheck.checks.derivatives.pairs import Pair, Probe
 from ermcheck.models.risk import Array
 
 HEARINGS = 10  # the clearest suspects get a careful second look, and as many of the largest
+RESIDUE = 1e-12  # of a derivative's usual size: what dozens of larger terms may leave where they cancel
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,8 @@ class Evidence:
         self.largest = terms.max(axis=0)
         # In a saturated tail, y − σ(u) rounds to zero: errors there are relative to 1, not to the tiny result.
         one = max(pair.geometry.units.max(), 1) ** (1 + (pair.is_quadratic or pair.is_third))  # along a line
-        self.usual = np.maximum(np.quantile(terms, 0.25, axis=0), self.largest.clip(max=one))
+        usual = np.maximum(np.quantile(terms, 0.25, axis=0), self.largest.clip(max=one))
+        self.residue = max(RESIDUE, 16 * pair.claim.epsilon) * usual
         self.suspects = sorted((probe for probe in probes if self.is_suspect(probe)), key=self._score, reverse=True)
         self.acquittals: list[Acquittal] = []
         self.roughness = 0.0  # the claim's own relative noise, where that explained a mismatch
@@ -49,7 +51,7 @@ class Evidence:
         self._noise = float(np.median(noisy)) if len(noisy) > len(probes) / 5 else 0.0
 
     def allowance(self, probe: Probe) -> Array:
-        return probe.error + self.pair.slack(probe.line, probe.terms) + 16 * self.pair.claim.epsilon * self.usual
+        return probe.error + self.pair.slack(probe.line, probe.terms) + self.residue
 
     def is_suspect(self, probe: Probe) -> bool:
         return bool((self.pair.excess(probe.claimed, probe.numerical) > self.allowance(probe)).any())
@@ -123,7 +125,7 @@ class Evidence:
         """Measure afresh at every step. One window must exclude the claim, and no other may explain it."""
         pair, line, k = self.pair, probe.line, int(self._scores(probe).argmax())
         claimed = probe.claimed[k]
-        allowed = slack[k] + 16 * pair.claim.epsilon * self.usual[k]
+        allowed = slack[k] + self.residue[k]
         stair: float | None = None
         accusers: list[tuple[float, Window]] = []
         defenders: list[tuple[float, Window]] = []

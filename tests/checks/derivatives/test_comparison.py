@@ -172,6 +172,6 @@ def test_a_bound_on_the_hessian_is_tried_where_it_is_tightest(constant, verdict,
 @pytest.mark.parametrize("radius", [2, 200])
 def test_a_residue_in_a_saturated_tail_is_no_fault_on_a_ball_of_any_size(radius):
     def grad(v):
-        return 1 / np.cosh(v) ** 2 + 1e-15
+        return 1 / np.cosh(v) ** 2 + 1e-13
 
     assert check(lambda v: -2 * expit(-2 * v[0]), grad, domain=Ball(1, radius)).verdict == "supported"
