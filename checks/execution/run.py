@@ -35,6 +35,7 @@ class _Case:
     failure: Failure | None = None
     seconds: float = 0.0
     deaths: int = 0
+    has_landed: bool = False
     is_quick: bool = False  # of its last job
 
 
@@ -91,12 +92,18 @@ class Run:
                     if (result := self._advance(case)) is not None:
                         cases.remove(case)
                         yield result
-                while len(self._flights) < self._executor.slots and any(map(self._launch, cases)):
+                while len(self._flights) < self._executor.slots and any(
+                    self._launch(case) for case in cases if not (queue and self._is_warming_up(case))
+                ):
                     pass
                 if queue and len(self._flights) < self._executor.slots:
                     cases.append(_Case(self._court.hear(queue.popleft())))
                 elif self._flights:
                     self._collect()
+
+    def _is_warming_up(self, case: _Case) -> bool:
+        """A first task compiles the claim's kernels. A second beside it would too, so other claims go before it."""
+        return not case.has_landed and any(flight.case is case for flight in self._flights.values())
 
     def _advance(self, case: _Case) -> Result | None:
         """Hand the judge every round that is complete. Returns the result once there is one."""
@@ -204,6 +211,7 @@ class Run:
 
     def _land(self, future: Future[Any]) -> _Flight:
         flight = self._flights.pop(future)
+        flight.case.has_landed = True
         for job in flight.jobs:
             if job.sample:
                 del job.sample.under_way[job.start]
