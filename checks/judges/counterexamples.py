@@ -82,7 +82,8 @@ class Search:
 
     def _try(self, at: Configuration) -> Example:
         self.examples.append(example := self._evaluate(at))
-        self._rounding.largest = max(self._rounding.largest, example.size)
+        if np.isfinite(example.size):
+            self._rounding.largest = max(self._rounding.largest, example.size)
         return example
 
     def _first_failure(self, configurations: Sequence[Configuration]) -> Example | None:

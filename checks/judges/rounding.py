@@ -9,7 +9,7 @@ from ermcheck.checks.claims.space import Space
 from ermcheck.checks.judges.sides import Example
 from ermcheck.checks.results import Configuration
 
-_RESIDUE = 4500  # in units of precision: what a sum of terms of size 1 may leave when they cancel
+_RESIDUE = 1e-12  # what a sum of terms of size 1 may leave when they cancel
 _MANY = 10_000  # an integer this large has neighbours close enough to show roughness
 
 
@@ -25,7 +25,7 @@ class Rounding:
             return example.excess > 0
         # Beside an exact zero, or with nothing to perturb, only the scale of 1 is known for what cancelled.
         unit = min(1, self.largest) if example.left and example.right and self._floats else 1
-        if example.excess <= example.tolerance * example.size + _RESIDUE * example.epsilon * unit:
+        if example.excess <= example.tolerance * example.size + max(_RESIDUE, 16 * example.epsilon) * unit:
             return False
         # An integer n can amplify rounding about n times, as in (1 + 1/n)ⁿ. More roughness than that is real.
         amplified = example.epsilon * example.size * max((abs(example.at[k]) for k in self._large(example)), default=0)

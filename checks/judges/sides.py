@@ -58,7 +58,7 @@ def compare(sides: Any, relation: str, at: Configuration) -> Example:
     sizes = np.nan_to_num(np.maximum(np.abs(left), np.abs(right)), posinf=0)
     worst = (excess - relative_rounding(epsilon) * sizes).argmax()
     # The small entries of an array carry the rounding of its large ones.
-    beyond_rounding = float(excess[worst] - (450 * epsilon * sizes.max() if left.size > 1 else 0))
+    beyond_rounding = float(excess[worst] - (max(1e-13, 16 * epsilon) * sizes.max() if left.size > 1 else 0))
     first, second = float(left[worst]), float(right[worst])
     return Example(at, first, second, beyond_rounding, max(abs(first), abs(second)), epsilon)
 

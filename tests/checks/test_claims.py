@@ -128,6 +128,8 @@ def test_a_stated_tolerance_forgives_what_lies_within_it():
         ("<=", lambda x: ((1 + 1 / x) ** x, math.e), 1, 10**9, "supported"),
         ("<=", lambda x: ((1 + 1 / x) ** x, 2.71828), 1, 10**9, "refuted"),
         ("==", lambda x: (np.sin(np.float32(x)) ** 2 + np.cos(np.float32(x)) ** 2, 1), 0.0, 3.0, "supported"),
+        ("<=", lambda x: (np.sin(np.float32(x)), 0.9999), 0.0, 3.0, "refuted"),
+        ("<=", lambda x: (np.float32([1, 1.00004 * x]), np.float32([1, x])), 0.5, 1.0, "refuted"),
         ("==", lambda x: (np.exp(1j * x), math.cos(x) + 1j * math.sin(x)), -9.0, 9.0, "supported"),
         ("==", lambda x: (np.exp(1j * x), np.exp(-1j * x)), -1.0, 1.0, "refuted"),
         ("<=", lambda x: (math.comb(2 * x, x), 4**x), 1, 1000, "supported"),
