@@ -11,6 +11,7 @@ import numpy as np
 from ermcheck.checks.claims.samples import Sample
 from ermcheck.checks.kinds.rate.path_tests import PathTest, State
 from ermcheck.checks.kinds.rate.policy import POLICY
+from ermcheck.checks.kinds.rate.rules import LAST_THIRD
 from ermcheck.checks.kinds.rate.terms import Form
 
 
@@ -45,9 +46,9 @@ def stays_under(test: PathTest, plateau: Sequence[Sample]) -> bool:
 
 
 def single_scale_peers(test: PathTest, peers: Sequence[PathTest]) -> dict[int, list[PathTest]]:
-    """For a path that moves several scales and leaves one early in its range: the paths of each scale alone."""
+    """For a path that moves several scales: the paths of each scale alone."""
     moving = np.flatnonzero(test.path.direction)
-    if len(moving) == 1 or test.ends_late:
+    if len(moving) == 1:
         return {}
     alone = [peer for peer in peers if peer.is_needed and np.count_nonzero(peer.path.direction) == 1]
     return {int(axis): [peer for peer in alone if peer.path.direction[axis]] for axis in moving}
@@ -66,14 +67,14 @@ def is_explained_by(test: PathTest, alone: Mapping[int, Sequence[PathTest]], for
     middle, end = (test.region.point(sample.at) for sample in late)
     flat = {axis: [peer for peer in peers if _ends_level(peer, form)] for axis, peers in alone.items()}
     explained = sum(max(0, min(levels_between(peer, axis) for peer in flat[axis])) for axis in flat if flat[axis])
-    return bool(explained > np.diff(test.ratio.levels(late, form))[0] / 2)
+    return bool(explained > POLICY.explained_share * np.diff(test.ratio.levels(late, form))[0])
 
 
 def _ends_level(test: PathTest, form: Form | None) -> bool:
     """Against the form in which its rise is measured. One that was found flat gets the benefit of its noise."""
     if not test.is_readable:
         return False
-    slope, error = test.slope(2 / 3, 1, form)
+    slope, error = test.slope(*LAST_THIRD, form)
     if test.state is State.FLAT:
-        return form is None or slope - POLICY.level_z * error < 2 * POLICY.resolution
+        return form is None or slope - POLICY.level_z * error < POLICY.explaining_slope
     return slope < POLICY.resolution

@@ -21,8 +21,6 @@ from ermcheck.checks.search.curved_paths import curved_paths
 from ermcheck.checks.search.draws import shrink
 from ermcheck.checks.search.paths import Direction
 
-_SHRINKS = 5
-
 
 class RateDecision:
     def __init__(self, plan: PathPlan) -> None:
@@ -47,7 +45,7 @@ class RateDecision:
 
     def decide(self) -> Rounds[None]:
         if self.at is not None:
-            yield from self.sampler.fill([self.sampler.sample(self.at)], 64)
+            yield from self.sampler.fill([self.sampler.sample(self.at)], POLICY.replayed)
             yield from self._search_paths_to(self.at)
         elif self.plan.limits:
             self.plan.lay_out()
@@ -73,12 +71,15 @@ class RateDecision:
                 if test.state is State.GROWS:
                     return
             suspects = sorted(
-                (test for test in wanted if wanted[test] and review.suspicion.get(test, 0) > 0.9),
-                key=lambda test: (1 - review.suspicion[test]) * test.count * (1 if test.is_needed else 4),
+                (test for test in wanted if wanted[test] and review.suspicion.get(test, 0) > POLICY.leading_suspicion),
+                key=lambda test: (
+                    (1 - review.suspicion[test]) * test.count * (1 if test.is_needed else POLICY.side_handicap)
+                ),
             )
             for test in suspects:
                 # It may be crossing over, which only the other paths of its region can show.
-                if test.is_needed and len(review.peers(test)) < len(test.region.main_paths) and test.count >= 64:
+                lacks_peers = len(review.peers(test)) < len(test.region.main_paths)
+                if test.is_needed and lacks_peers and test.count >= POLICY.second_look:
                     plan.add(test.region, test.region.main_paths)
             # A likely counterexample goes first, as it would make the rest needless.
             leaders = [test for test in suspects if test.count < POLICY.before_a_rare_draw][:1]
@@ -121,7 +122,7 @@ class RateDecision:
                 outcomes.append(other.refutation is not None)
             return outcomes
 
-        return shrink(self.scope, test.samples[-1].at, refute, self.sampler.check.stream_name, _SHRINKS)
+        return shrink(self.scope, test.samples[-1].at, refute, self.sampler.check.stream_name, POLICY.shrinks)
 
     def _sweep(self) -> Rounds[None]:
         if self.sweep:
@@ -155,8 +156,8 @@ class RateDecision:
         self.saw_tails = True
         shares = {test: np.mean([wild_share(sample) for sample in far[test][1:]]) for test in tests}
         tail = Ratio(self.sampler, ratio.formula, ratio.terms, Side(1, POLICY.tail_band))
-        for test in sorted(tests, key=lambda test: -shares[test])[:3]:
-            if shares[test] > (1 - POLICY.tail_band.low) / 2.5:
+        for test in sorted(tests, key=lambda test: -shares[test])[: POLICY.tail_paths]:
+            if shares[test] > POLICY.wild_enough:
                 self.plan.add(test.region, [test.path], is_needed=False, ratio=tail)
         yield from self._settle()
         self.plan.tests[:] = [t for t in self.plan.tests if t.ratio is not tail or t.state is State.GROWS]
@@ -166,8 +167,9 @@ class RateDecision:
         ratio = self.plan.ratios[0]
         while samples := ratio.measured(self.quoted):
             levels, errors = ratio.levels(samples), ratio.errors(samples).clip(1e-9)
-            highest = (levels + 2 * errors)[(levels - 3 * errors).argmax()]
-            vague = [samples[i] for i in np.flatnonzero(levels + 2 * errors > highest + 0.15)]
+            tops = levels + POLICY.likely_z * errors
+            highest = tops[(levels - POLICY.sure_z * errors).argmax()]
+            vague = [samples[i] for i in np.flatnonzero(tops > highest + POLICY.vague_constant)]
             vague += too_vague(self.scope, dict(zip(samples, (errors**-2).tolist(), strict=True)))
             if not (yield from self.sampler.grow({sample: 2 * sample.count for sample in vague})):
                 break

@@ -11,6 +11,7 @@ from ermcheck.checks.kinds.rate.path_tests import PathTest, State
 from ermcheck.checks.kinds.rate.plan import PathPlan
 from ermcheck.checks.kinds.rate.ratios import Ratio
 from ermcheck.checks.kinds.rate.remedies import levelling_off, remedy_for
+from ermcheck.checks.kinds.rate.rules import FAR_HALF
 from ermcheck.checks.sampling.health import Doubt
 from ermcheck.checks.search.paths import FEWEST_RUNGS
 
@@ -121,7 +122,7 @@ def route(test: PathTest) -> str:
 def trend_in_words(test: PathTest) -> str:
     if not test.is_readable:
         return "is zero at most sizes"
-    (slope, error), name = test.slope(0.5, 1), test.path.fastest
+    (slope, error), name = test.slope(*FAR_HALF), test.path.fastest
     scale = test.region.limits[name]
     power = test.ratio.sign * slope * math.copysign(1, scale.end - scale.start)
     decimals = 2 if abs(power) >= 0.1 else 3
@@ -130,7 +131,7 @@ def trend_in_words(test: PathTest) -> str:
 
 
 def _steepest(tests: list[PathTest]) -> PathTest:
-    return max(tests, key=lambda test: test.slope(0.5, 1)[0] if test.is_readable else -math.inf)
+    return max(tests, key=lambda test: test.slope(*FAR_HALF)[0] if test.is_readable else -math.inf)
 
 
 def _standing(test: PathTest) -> str:

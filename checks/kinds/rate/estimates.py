@@ -13,6 +13,7 @@ from ermcheck.checks.kinds.rate.path_tests import State
 from ermcheck.checks.kinds.rate.plan import PathPlan
 from ermcheck.checks.kinds.rate.policy import POLICY
 from ermcheck.checks.kinds.rate.ratios import Ratio
+from ermcheck.checks.kinds.rate.rules import FAR_HALF
 
 # Wider than 1.96, because the run stops when it likes the slope. benchmarks/calibration.py measures the coverage.
 INTERVAL_Z = 2.2
@@ -40,14 +41,14 @@ def exponents(plan: PathPlan) -> dict[str, Exponent]:
     signs = [math.copysign(1, scale.end - scale.start) for scale in plan.limits.values()]
     if not tests or np.linalg.matrix_rank(design := np.array([t.path.direction for t in tests]) * signs) < len(signs):
         return {}
-    precisions = np.array([1 / max(test.slope(0.5, 1)[1], 0.005) for test in tests])
+    precisions = np.array([1 / max(test.slope(*FAR_HALF)[1], 0.005) for test in tests])
     found = {}
     for name, mix in zip(plan.limits, np.linalg.pinv(design * precisions[:, None]) * precisions, strict=True):
         weights: dict[Sample, float] = defaultdict(float)
         variances = {}
         for test, share in zip(tests, mix, strict=True):
             for sample, weight, variance in zip(
-                test.measured()[0], test.slope_weights(0.5, 1), np.diag(test.noise()), strict=True
+                test.measured()[0], test.slope_weights(*FAR_HALF), np.diag(test.noise()), strict=True
             ):
                 weights[sample] += share * weight
                 variances[sample] = variance
@@ -63,9 +64,13 @@ def exponents(plan: PathPlan) -> dict[str, Exponent]:
 def is_tight(found: Mapping[str, Exponent], has_terms: bool) -> bool | None:
     """Tight if every exponent's interval is narrow and holds the formula's, and loose if one is far from it."""
     misses = [max(e.measured.low - e.claimed, e.claimed - e.measured.high) for e in found.values()]
-    if found and max(misses) <= 1e-6 and all(e.measured.high - e.measured.low < 0.3 for e in found.values()):
+    if (
+        found
+        and max(misses) <= 1e-6
+        and all(e.measured.high - e.measured.low < POLICY.tight_width for e in found.values())
+    ):
         return True
     # With terms, the exponent in a range depends on their constants, so a miss shows nothing.
     gaps = [abs(e.measured.value - e.claimed) for e in found.values()]
-    is_loose = any(miss > 0.005 and gap > POLICY.resolution for miss, gap in zip(misses, gaps, strict=True))
+    is_loose = any(miss > POLICY.loose_miss and gap > POLICY.resolution for miss, gap in zip(misses, gaps, strict=True))
     return False if is_loose and not has_terms else None

@@ -1,5 +1,6 @@
 """The rules of a rate, in the order in which they are applied to a path after each round of replicates."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -17,7 +18,7 @@ from ermcheck.checks.kinds.rate.floors import Floor, never_rose
 from ermcheck.checks.kinds.rate.path_tests import PathTest, State
 from ermcheck.checks.kinds.rate.policy import POLICY
 from ermcheck.checks.kinds.rate.rare import failures_persist, has_heavy_tails, loses_rare_mass
-from ermcheck.checks.kinds.rate.rules import PathRules
+from ermcheck.checks.kinds.rate.rules import FAR_HALF, PathRules
 from ermcheck.checks.kinds.rate.terms import Form
 from ermcheck.checks.sampling.pairs import PairingSampler
 from ermcheck.checks.search.paths import SHORTEST
@@ -66,11 +67,8 @@ class Review:
         self.suspicion[test] = rules.chance_of_growth
         is_table = isinstance(self._sampler, RecordedSampler)
         grows = rules.grows(len(self._tests)) or (is_table and rules.grows_steeply())
-        if grows and rules.ends_flattening and self._sampler.can_grow:
-            # A second look: the ratio may have reached its level just before the end.
-            test.is_dense = True
-            if short := self._short_of(max(test.count, POLICY.second_look), test.samples):
-                return short
+        if grows and rules.ends_flattening and (short := self._second_look(test)):
+            return short
         if grows and (wanted := self._refuted(test)) is not None:
             return wanted
         if self.is_flat(test, tolerance):
@@ -87,11 +85,19 @@ class Review:
             return wanted | self._short_of(2 * test.count, plateau)
         return {}
 
+    def _second_look(self, test: PathTest) -> Wanted:
+        """The ratio may have reached its level just before the end, which more rungs and replicates would show."""
+        test.is_dense |= self._sampler.can_grow
+        return self._short_of(max(test.count, POLICY.second_look), test.samples)
+
     def _is_not_worth_more(self, test: PathTest, forgiving: PathRules) -> bool:
         is_well_measured = test.count >= POLICY.many and test.error < POLICY.side_error
-        if not test.is_needed and self.suspicion[test] < (0.99 if is_well_measured else 0.5):
+        worth_following = POLICY.strong_suspicion if is_well_measured else POLICY.even_odds
+        if not test.is_needed and self.suspicion[test] < worth_following:
             return True
-        if test.count < POLICY.many or forgiving.chance_of_growth > 0.5 or (fitted := self._fitted(test)) is None:
+        if test.count < POLICY.many or forgiving.chance_of_growth > POLICY.even_odds:
+            return False
+        if (fitted := self._fitted(test)) is None:
             return False
         # It may grow against the fitted terms, and not against others. Only a wider range can tell which are right.
         tolerance = self._sampler.claim.tolerance
@@ -122,7 +128,7 @@ class Review:
         if fitted is not None:
             seen = ratio.pieces([sample for peer in self.peers(test) for sample in peer.samples])
             forms = [] if ratio.terms.asks_less(fitted, seen, ratio.sign) else [fitted]
-            if PathRules(test, fitted, tolerance).chance_of_growth < 0.5:
+            if PathRules(test, fitted, tolerance).chance_of_growth < POLICY.even_odds:
                 forms += [None] if ratio.terms.can_ask_less(ratio.sign) else [None, self._most_forgiving(test)]
         return any(PathRules(test, form, tolerance).is_flat() for form in forms)
 
@@ -132,7 +138,8 @@ class Review:
             samples = list(dict.fromkeys(sample for peer in self.peers(test) for sample in peer.measured()[0]))
             # A sample with few replicates would add more noise than it is worth.
             errors = ratio.errors(samples)
-            samples = [samples[i] for i in np.flatnonzero(errors <= max(3 * np.quantile(errors, 0.3), 0.1))]
+            noisiest = max(POLICY.noisier * np.quantile(errors, POLICY.sharp_quantile), POLICY.fitting_error)
+            samples = [samples[i] for i in np.flatnonzero(errors <= noisiest)]
             logs = np.log([sample.estimate(ratio.band)[0] for sample in samples])
             points = np.array([test.region.point(sample.at) for sample in samples])
             self._forms[test.region, ratio] = ratio.terms.fitted(ratio.pieces(samples), logs, points)
@@ -142,43 +149,59 @@ class Review:
         """The form of the formula against which the ratio rises least. Only growth against this one refutes."""
         if (fitted := self._fitted(test)) is None or (test, test.path.length) in self._forms:
             return self._forms.get((test, test.path.length))
-        terms, far_half, samples = test.ratio.terms, test.slope_weights(0.5, 1), test.measured()[0]
-        forms = terms.around(terms.as_written, POLICY.forgiven_spread) + terms.around(fitted, 3)
+        terms, far_half, samples = test.ratio.terms, test.slope_weights(*FAR_HALF), test.measured()[0]
+        forms = terms.around(terms.as_written, POLICY.forgiven_spread) + terms.around(fitted, POLICY.refitted_spread)
         slopes = np.array([far_half @ test.ratio.levels(samples, form) for form in forms])
-        return self._forms.setdefault((test, test.path.length), forms[int((slopes < slopes.min() + 1e-3).argmax())])
+        least = int((slopes < slopes.min() + POLICY.same_slope).argmax())  # in a tie, the formula as it is written
+        return self._forms.setdefault((test, test.path.length), forms[least])
 
     def _refuted(self, test: PathTest) -> Wanted | None:
         """What a growing path still needs before it refutes, or None if its growth has another explanation."""
         ratio = test.ratio
         if ratio.band == POLICY.tail_band and not failures_persist(test):
             return None
-        if ratio.sign > 0 and test.floor and not test.floor.is_resolution:
-            test.state = State.FLOORED  # it grew, and then vanished
+        if self._vanishes(test):
+            test.state = State.FLOORED
             return {}
-        if len(test.region.limits) > 1:
-            near_half = list(map(self._sampler.sample, test.region.near_half()))
-            if wanted := self._short_of(min(test.count, POLICY.dense_from), near_half):
-                return wanted
-            if is_catching_up(test, near_half):
-                self.suspicion[test] = 0.5  # so that it is not given all the replicates
-                return None
-            alone = single_scale_peers(test, self.peers(test))
-            is_early = any(
-                peer.state is State.OPEN and peer.count < POLICY.dense_from
-                for peers in alone.values()
-                for peer in peers
-            )
-            if is_early or is_explained_by(test, alone, self._fitted(test)):
-                # Noise in those paths could explain any rise, so they are measured well before it is believed.
-                vague = [peer for peers in alone.values() for peer in peers if peer.is_readable and test.is_needed]
-                wanted = {}
-                for peer in (peer for peer in vague if peer.error > POLICY.explaining_error and not is_early):
-                    wanted |= self._short_of(2 * peer.count, peer.samples)
-                test.state = State.STUCK  # it is looked at again after each round
-                return wanted
+        near_half = self._near_half(test)
+        if wanted := self._short_of(min(test.count, POLICY.dense_from), near_half):
+            return wanted
+        if is_catching_up(test, near_half):
+            self.suspicion[test] = POLICY.even_odds  # so that it is not given all the replicates
+            return None
+        if (held := self._held_by_early_rises(test)) is not None:
+            test.state = State.STUCK  # it is looked at again after each round
+            return held
         # A mean that seems too small is the one that an unseen draw could rescue.
         patience = POLICY.before_a_rare_draw if ratio.is_a_mean and ratio.sign < 0 else 0
         return self._once_filled(test, State.GROWS, patience, test.samples)
+
+    @staticmethod
+    def _vanishes(test: PathTest) -> bool:
+        """Under an upper bound, the ratio grew, and then the quantity became truly zero."""
+        return test.ratio.sign > 0 and test.floor is not None and not test.floor.is_resolution
+
+    def _near_half(self, test: PathTest) -> list[Sample]:
+        """Where to look for a level that the path may be catching up with. With one scale there is no other place."""
+        return list(map(self._sampler.sample, test.region.near_half())) if len(test.region.limits) > 1 else []
+
+    def _held_by_early_rises(self, test: PathTest) -> Wanted | None:
+        """The path leaves a scale early in its range, where that scale may have a rise of its own to finish."""
+        alone = {} if test.ends_late else single_scale_peers(test, self.peers(test))
+        peers = list(itertools.chain(*alone.values()))
+        if any(peer.state is State.OPEN and peer.count < POLICY.dense_from for peer in peers):
+            return {}  # it is too soon to tell
+        if not is_explained_by(test, alone, self._fitted(test)):
+            return None
+        return self._sharpened(peers) if test.is_needed else {}
+
+    def _sharpened(self, peers: Sequence[PathTest]) -> Wanted:
+        """Noise in these paths could explain any rise, so they are measured well before they are believed."""
+        wanted: Wanted = {}
+        for peer in peers:
+            if peer.is_readable and peer.error > POLICY.explaining_error:
+                wanted |= self._short_of(2 * peer.count, peer.samples)
+        return wanted
 
     def _on_a_floor(self, test: PathTest, floor: Floor) -> Wanted:
         """Cut the path short of its floor, and read it again."""

@@ -62,14 +62,14 @@ class PathRules:
     def grows_steeply(self) -> bool:
         """Steep growth in a table. A few seeds cannot exclude every bounded shape, but can show a gross fault."""
         far = self._slope(FAR_HALF)
-        is_steep = far.value > POLICY.steep_slope and far.at_least(POLICY.steep_z) > self._flat_slope
+        is_steep = far.value > POLICY.steep_slope and far.at_least(POLICY.likely_z) > self._flat_slope
         allowed = POLICY.table_error if far.error > POLICY.sharp_error else POLICY.sharp_table_error
         return is_steep and self._chance_of_none < allowed
 
     @property
     def ends_flattening(self) -> bool:
         """Its last step has under half of the slope that it had, though that may be noise."""
-        return self._slope(LAST_SIXTH).value < self._slope(LATER_HALF).value / 2
+        return self._slope(LAST_SIXTH).value < POLICY.kept_by_last_step * self._slope(LATER_HALF).value
 
     def is_flat(self) -> bool:
         """Flatness: a lasting slope as large as the resolution would have shown, and a smaller one is unlikely."""
@@ -82,10 +82,11 @@ class PathRules:
         missed = wary.chance_over(resolution)
         if missed < (POLICY.nearly_sure if self._may_hide_a_slope else POLICY.no_objection) and self._ends_level():
             return True
-        if self.trend.chance_under(self._tolerance or resolution / 2) - self.trend.unsettled < POLICY.probably:
+        if self.trend.chance_under(self._tolerance or POLICY.small_slope) - self.trend.unsettled < POLICY.probably:
             return False
         if self._may_hide_a_slope:
-            return missed < POLICY.missed_growth and self._slope(LAST_SIXTH).at_most(1) < self._level_slope
+            ends_level = self._slope(LAST_SIXTH).at_most(POLICY.rough_z) < self._level_slope
+            return missed < POLICY.missed_growth and ends_level
         return missed < POLICY.missed_growth or (missed < POLICY.nearly_sure and self._far_half_is_level())
 
     def _is_dying_away(self) -> bool:
@@ -105,10 +106,10 @@ class PathRules:
         far, last = self._slope(FAR_HALF), self._slope(LAST_THIRD)
         kept = self._contrast(self._weights(*FAR_HALF) - POLICY.kept_by_half * self._weights(*NEAR_HALF))
         return (
-            min(far.at_least(3), last.at_least(1)) > steep
-            and kept.at_least(2) > 0
+            min(far.at_least(POLICY.sure_z), last.at_least(POLICY.rough_z)) > steep
+            and kept.at_least(POLICY.likely_z) > 0
             and last.value > POLICY.kept_by_third * self._slope(MIDDLE_THIRD).value
-            and self._slope(WHOLE).at_least(3) * self._test.path.length > POLICY.whole_rise
+            and self._slope(WHOLE).at_least(POLICY.sure_z) * self._test.path.length > POLICY.whole_rise
             and self._chance_of_none < POLICY.weak_objection
         )
 
@@ -127,9 +128,8 @@ class PathRules:
 
     def _keeps_falling(self) -> bool:
         """It needs no posterior, so it serves a curve that fits no shape, as when small integers make it ragged."""
-        highest = max(self._slope(third).at_most(3) for third in (MIDDLE_THIRD, LAST_THIRD))
-        ends_well = self._slope(LAST_SIXTH).at_least(1) < self._level_slope / 2
-        return highest < -POLICY.plain_fall and ends_well
+        highest = max(self._slope(third).at_most(POLICY.sure_z) for third in (MIDDLE_THIRD, LAST_THIRD))
+        return highest < -POLICY.plain_fall and not self._turns_up(POLICY.rough_z)
 
     def _ends_level(self) -> bool:
         end, before = self._slope(LAST_QUARTER), self._slope(LATER_HALF)
@@ -138,17 +138,21 @@ class PathRules:
         # A fall that is flattening must be over before it shows what it has hidden.
         expected = abs(end.value) if self._may_hide_a_slope else end.value + self._bend(MIDDLE_THIRD, LAST_THIRD)
         is_level = expected + POLICY.plain_z * end.error < self._level_slope
-        return is_level and self._slope(LAST_SIXTH).at_least(0 if self._may_hide_a_slope else 1) < self._level_slope / 2
+        return is_level and not self._turns_up(0 if self._may_hide_a_slope else POLICY.rough_z)
+
+    def _turns_up(self, z: float) -> bool:
+        """Its last sixth rises, by z standard errors. That may be the start of a lasting slope."""
+        return self._slope(LAST_SIXTH).at_least(z) >= POLICY.upturn_share * self._level_slope
 
     def _far_half_is_level(self) -> bool:
         highest = self._slope(FAR_HALF).at_most(POLICY.plain_z) + self._bend(NEAR_HALF, FAR_HALF)
-        return highest < self._level_slope and self._slope(LAST_THIRD).at_most(1) < self._level_slope
+        return highest < self._level_slope and self._slope(LAST_THIRD).at_most(POLICY.rough_z) < self._level_slope
 
     @cached_property
     def _may_hide_a_slope(self) -> bool:
         """A hidden slope: where a steep fall is seen to flatten, a dying term may just be cancelling a slope."""
         fall = min(self._slope(half).value for half in (NEAR_HALF, LATER_HALF))
-        return fall < -POLICY.steep_fall and self._slope(LAST_THIRD).at_most(1 / 2) > POLICY.flattening * fall
+        return fall < -POLICY.steep_fall and self._slope(LAST_THIRD).at_most(POLICY.hint_z) > POLICY.flattening * fall
 
     def _bend(self, earlier: tuple[float, float], later: tuple[float, float]) -> float:
         """A slope that has been gaining is expected to gain a little more."""

@@ -20,10 +20,6 @@ from ermcheck.checks.search.cover import even_points
 from ermcheck.checks.search.paths import Direction, Path
 from ermcheck.models.risk import Array
 
-_FOLLOWED = 3  # suspects that get whole paths, for each choice
-_REFINEMENTS = 2
-_CLEARING_Z = 2.0
-
 
 @dataclass(frozen=True, eq=False)
 class _Probe:
@@ -39,7 +35,8 @@ class Sweep:
         self._plan, self._sampler = plan, plan.sampler
         self._probes: list[_Probe] = []
         self.highest: list[Sample] = []  # where each ratio is largest, for its constant
-        points = min(POLICY.sweep_points, self._sampler.cap // 16, 4 * POLICY.sweep_points // len(plan.combinations))
+        affordable = self._sampler.cap // POLICY.replicates_for_a_point
+        points = min(POLICY.sweep_points, affordable, POLICY.most_sweep_points // len(plan.combinations))
         self._points = max(points, POLICY.fewest_sweep_points) * (1 if plan.is_costly else min(len(plan.withins), 3))
         first = self._sampler.first_count(plan.ratios[0].band)
         self._first, self._most = (first // 2, 4 * first) if plan.is_costly else (first, 32 * first)
@@ -60,7 +57,7 @@ class Sweep:
                 for path in ([paths[number % len(paths)]] if plan.is_costly else paths)
             ]
             suspects = yield from self._screen(list(filter(None, probes)))
-            for refinement in range(1, _REFINEMENTS + 1):
+            for refinement in range(1, POLICY.refinements + 1):
                 reach = self._points ** (-1 / count) / 2**refinement
                 steps = reach * np.vstack([np.eye(count), -np.eye(count)])[:: max(1, count // 2)]
                 by_direction = {path.direction: path for path in paths}
@@ -70,7 +67,7 @@ class Sweep:
                     for step in steps
                 ]
                 suspects = yield from self._screen([*suspects, *filter(None, beside)])
-            for probe in suspects[:_FOLLOWED]:
+            for probe in suspects[: POLICY.swept_paths]:
                 region = plan.region(probe.end.at)
                 plan.add(region, region.paths_to(probe.end.at, [probe.direction]) or region.main_paths)
         for ratio in plan.ratios:
@@ -109,7 +106,7 @@ class Sweep:
             if self._sampler.is_out_of_time:
                 return []
             standings |= {p: max(self._excess(p, ratio) for ratio in self._plan.ratios) for p in doubtful}
-            doubtful = [p for p in doubtful if standings[p][1] > 1 and standings[p][0] < 0.5]
+            doubtful = [p for p in doubtful if standings[p][1] > 1 and standings[p][0] < POLICY.plain_fault]
             count *= 2
         suspects = [probe for probe in probes if standings[probe][1] > 1 and sum(standings[probe]) > 1]
         return sorted(suspects, key=lambda probe: -standings[probe][0])
@@ -121,11 +118,11 @@ class Sweep:
         if len(ratio.measured(samples)) < 2:
             # Rising from zero goes against O, and falling to it against Ω. A whole path can tell which it is.
             is_suspect = ratio.is_zero(samples[ratio.sign < 0]) and not ratio.is_zero(samples[ratio.sign > 0])
-            return (0.5, 2.0) if is_suspect else (-math.inf, -math.inf)
+            return (POLICY.plain_fault, 2.0) if is_suspect else (-math.inf, -math.inf)
         weights, fault = np.array([-1, 1]), POLICY.swept_fault * probe.distance
         rise, margin = (
             weights @ ratio.levels(samples),
-            _CLEARING_Z * math.sqrt(weights @ ratio.noise(samples) @ weights),
+            POLICY.likely_z * math.sqrt(weights @ ratio.noise(samples) @ weights),
         )
         # The last term leaves room for a fault that a lower-order term hides in part.
-        return (rise - margin) / fault, (rise + margin) / fault + 0.25
+        return (rise - margin) / fault, (rise + margin) / fault + POLICY.hidden_fault
