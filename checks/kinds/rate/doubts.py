@@ -9,9 +9,10 @@ from ermcheck.checks.kinds.rate.estimates import INTERVAL_Z
 from ermcheck.checks.kinds.rate.floors import is_residue
 from ermcheck.checks.kinds.rate.path_tests import PathTest, State
 from ermcheck.checks.kinds.rate.plan import PathPlan
+from ermcheck.checks.kinds.rate.policy import POLICY
 from ermcheck.checks.kinds.rate.ratios import Ratio
 from ermcheck.checks.kinds.rate.remedies import levelling_off, remedy_for
-from ermcheck.checks.kinds.rate.rules import FAR_HALF
+from ermcheck.checks.kinds.rate.rules import FAR_HALF, LAST_QUARTER
 from ermcheck.checks.sampling.health import Doubt
 from ermcheck.checks.search.paths import FEWEST_RUNGS
 
@@ -54,14 +55,10 @@ def doubt_about(decision: RateDecision) -> Doubt | None:
             "Check the measurement; if zero is right, state it as a bound.",
         )
     if heavy := [test for test in needed if test.state is State.HEAVY]:
-        return Doubt(
-            f"The tails are too heavy to estimate the mean on the path {route(heavy[0])}.",
-            "State the rate for a quantile instead; more replicates will not help.",
-        )
+        return _doubt_about_mean(heavy[0])
     if unsettled := unsettled_tests(plan):
         steepest = _steepest(unsettled)
-        doubt = f"The ratio of the two sides may still be {'rising' if steepest.ratio.sign > 0 else 'falling'}."
-        return Doubt(f"{doubt} At worst, {_standing(steepest)}", str(remedy_for(unsettled, plan)))
+        return Doubt(f"{_worry(steepest)} At worst, {_standing(steepest)}", str(remedy_for(unsettled, plan)))
     for test in (test for test in needed if test.floor and test.state not in _SEEN_THROUGH):
         # One side of the ranges may lie under the floor, if another path shows the same direction.
         parallel = [t for t in needed if t.ratio is test.ratio and t.path.direction == test.path.direction]
@@ -128,6 +125,31 @@ def trend_in_words(test: PathTest) -> str:
     decimals = 2 if abs(power) >= 0.1 else 3
     margin = f" (± {rounded:g})" if (rounded := round(INTERVAL_Z * error, decimals)) else ""
     return f"goes like {name}^{round(power, decimals) + 0:g}{margin} over the second half of the path"
+
+
+def _doubt_about_mean(test: PathTest) -> Doubt:
+    """Among a few replicates, even a light tail can leave one draw to carry the mean."""
+    if test.count < POLICY.before_a_rare_draw:
+        return Doubt(
+            f"With {test.count:,} replicates at each configuration, the mean rests on too few large draws to be "
+            f"estimated on the path {route(test)}.",
+            f"More replicates may settle it: up to {POLICY.before_a_rare_draw:,} at each configuration. "
+            "Or state the rate for a quantile, which needs fewer.",
+        )
+    return Doubt(
+        f"The tails are too heavy to estimate the mean on the path {route(test)}.",
+        "State the rate for a quantile instead; more replicates will not help.",
+    )
+
+
+def _worry(test: PathTest) -> str:
+    """What keeps the path from supporting the claim. A ratio that moves the claim's way may still hide a fault."""
+    wrong, right, drift = ("rising", "falls", "rise") if test.ratio.sign > 0 else ("falling", "rises", "fall")
+    if test.is_readable:
+        (far, far_error), (end, end_error) = test.slope(*FAR_HALF), test.slope(*LAST_QUARTER)
+        if far + INTERVAL_Z * far_error < 0 and end - INTERVAL_Z * end_error <= 0:
+            return f"The ratio of the two sides {right}, but a slow {drift} could still be hidden under that."
+    return f"The ratio of the two sides may still be {wrong}."
 
 
 def _steepest(tests: list[PathTest]) -> PathTest:
