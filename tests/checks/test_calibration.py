@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-calibration = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "calibration.py"))
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+calibration = runpy.run_path(str(BENCHMARKS / "calibration.py"))
 ALLOWED = {
     "settled": {"supported"},
     "unsettled": {"supported", "inconclusive"},
@@ -30,3 +31,10 @@ def test_intervals_cover_the_true_slope_and_constant():
 def test_a_baseline_objects_to_a_constant_a_quarter_worse_and_not_to_a_new_seed():
     case, seeds = calibration["CASES"][0], range(1000, 1010)
     assert [calibration["alarms"](case, seeds, factor) for factor in (1, 0.5, 1.25)] == [0, 0, 10]
+
+
+def test_flat_scales_whose_curves_add_up_to_a_late_rise_neither_refute_nor_support():
+    rates = runpy.run_path(str(BENCHMARKS / "random_rates.py"))
+    rate = rates["random_rate"](rates["HELD_OUT"], "true", 50255)
+    case = calibration["Case"]("", rate.formula, rate.formula, rate.draw, rate.ranges)
+    assert case.check(50255).verdict == "inconclusive"

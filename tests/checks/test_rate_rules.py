@@ -77,6 +77,32 @@ def test_a_fault_that_shows_only_where_two_terms_balance_is_not_supported():
     assert "supported" not in {claim.check(seed).verdict for seed in range(2)}
 
 
+def test_a_rise_along_a_narrow_ridge_refutes():
+    def size(n, d):  # a ridge along the diagonal n = 10 d
+        return (n / 100) ** (0.3 * np.exp(-4 * np.log(n / (10 * d)) ** 2))
+
+    assert ec.rate("1", d=(10, 10_000), **N)(quiet(size)).check().verdict == "refuted"
+
+
+def test_a_falling_ratio_that_is_in_doubt_is_not_said_to_rise():
+    def measure(rng, n):
+        return (1 + 1000 / n) * default_rng([n, rng.integers(10**9)]).gamma(8)
+
+    result = ec.rate("1", n=(100, 10_000), tolerance=0.02, replicates=16)(measure).check()
+    assert result.verdict == "inconclusive"
+    assert "sides falls" in result.summary
+    assert "rising" not in result.summary
+
+
+def test_a_mean_of_too_few_replicates_asks_for_more_and_they_settle_it():
+    def claim(cap):
+        return ec.rate("1/n", statistic="mean", replicates=cap, **N)(lambda rng, n: rng.normal() ** 2 / n)
+
+    result = next(r for r in map(claim(32).check, range(40)) if "large draws" in r.summary)
+    assert "up to 8,192" in result.remedy
+    assert claim(8192).check().verdict == "supported"
+
+
 def test_a_slope_that_a_lower_order_term_cancels_is_not_supported():
     claim = ec.rate("1", n=(100, 10_000))(quiet(lambda n: n**0.1 * (1 + 26 / np.sqrt(n))))
     assert "supported" not in {claim.check(seed).verdict for seed in range(3)}

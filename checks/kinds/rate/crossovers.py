@@ -4,6 +4,7 @@ The excess risk of PCA is of order min(gap, 1/(n·gap)). At a small gap its rati
 toward the level that it already has at a large gap.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -56,18 +57,41 @@ def single_scale_peers(test: PathTest, peers: Sequence[PathTest]) -> dict[int, l
 
 def is_explained_by(test: PathTest, alone: Mapping[int, Sequence[PathTest]], form: Form | None) -> bool:
     """Whether half of the path's late rise is one that its scales have on their own, on paths that end level."""
-
-    def levels_between(other: PathTest, axis: int) -> float:
-        samples = other.measured()[0]
-        places = [test.region.point(sample.at)[axis] for sample in samples]
-        return float(np.diff(np.interp([middle[axis], end[axis]], places, test.ratio.levels(samples, form)))[0])
-
-    rungs = test.measured()[0]
-    late = [rungs[len(rungs) // 2], rungs[-1]]
-    middle, end = (test.region.point(sample.at) for sample in late)
     flat = {axis: [peer for peer in peers if _ends_level(peer, form)] for axis, peers in alone.items()}
-    explained = sum(max(0, min(levels_between(peer, axis) for peer in flat[axis])) for axis in flat if flat[axis])
-    return bool(explained > POLICY.explained_share * np.diff(test.ratio.levels(late, form))[0])
+    rises = [min(_rise_beside(test, peer, axis, form) for peer in flat[axis]) for axis in flat if flat[axis]]
+    return sum(max(0, rise) for rise in rises) > POLICY.explained_share * _late_rise(test, form)
+
+
+def adds_up(test: PathTest, alone: Mapping[int, Sequence[PathTest]], form: Form | None) -> bool:
+    """Whether the path's late rise is no more than the sum of its scales' own, to within their noise.
+
+    Two bounded curves, one falling early and one rising late, can add up to a curve that looks like a trend.
+    """
+    if not alone or not all(peers and all(peer.is_readable for peer in peers) for peers in alone.values()):
+        return False
+
+    def at_most(peer: PathTest, axis: int) -> float:
+        return _rise_beside(test, peer, axis, form) + POLICY.level_z * math.sqrt(2) * peer.error
+
+    theirs = sum(min(at_most(peer, axis) for peer in peers) for axis, peers in alone.items())
+    return _late_rise(test, form) < theirs + POLICY.unexplained_rise
+
+
+def _late_rungs(test: PathTest) -> list[Sample]:
+    rungs = test.measured()[0]
+    return [rungs[len(rungs) // 2], rungs[-1]]
+
+
+def _late_rise(test: PathTest, form: Form | None) -> float:
+    """From the middle of the path to its end."""
+    return float(np.diff(test.ratio.levels(_late_rungs(test), form))[0])
+
+
+def _rise_beside(test: PathTest, peer: PathTest, axis: int, form: Form | None) -> float:
+    """The rise on one scale's own path, over the values that the scale takes on the far half of `test`."""
+    samples = peer.measured()[0]
+    ends, places = ([test.region.point(s.at)[axis] for s in each] for each in (_late_rungs(test), samples))
+    return float(np.diff(np.interp(ends, places, test.ratio.levels(samples, form)))[0])
 
 
 def _ends_level(test: PathTest, form: Form | None) -> bool:

@@ -73,6 +73,7 @@ class RatePolicy:
     higher_level: float = 0.25
     late_enough: float = 0.85  # a scale that has come this far along its range has shed its lower-order terms
     explained_share: float = 0.5  # of a path's late rise, that its scales must have on their own
+    unexplained_rise: float = 0.05  # by which the late rise may pass the sum of their own, and still be that sum
     explaining_slope: float = 0.16  # a flat path that surely ends steeper against the fitted terms explains nothing
     explaining_error: float = 0.03  # how well a path must be measured to explain the rise of another
     level_z: float = 2.5

@@ -8,6 +8,7 @@ import numpy as np
 
 from ermcheck.checks.claims.samples import RecordedSampler, Sample, Sampler
 from ermcheck.checks.kinds.rate.crossovers import (
+    adds_up,
     is_catching_up,
     is_explained_by,
     plateau_ahead,
@@ -169,9 +170,10 @@ class Review:
         if is_catching_up(test, near_half):
             self.suspicion[test] = POLICY.even_odds  # so that it is not given all the replicates
             return None
-        if (held := self._held_by_early_rises(test)) is not None:
-            test.state = State.STUCK  # it is looked at again after each round
-            return held
+        for guard in (self._held_by_early_rises, self._held_as_a_sum):
+            if (held := guard(test)) is not None:
+                test.state = State.STUCK  # it is looked at again after each round
+                return held
         # A mean that seems too small is the one that an unseen draw could rescue.
         patience = POLICY.before_a_rare_draw if ratio.is_a_mean and ratio.sign < 0 else 0
         return self._once_filled(test, State.GROWS, patience, test.samples)
@@ -194,6 +196,21 @@ class Review:
         if not is_explained_by(test, alone, self._fitted(test)):
             return None
         return self._sharpened(peers) if test.is_needed else {}
+
+    def _held_as_a_sum(self, test: PathTest) -> Wanted | None:
+        """Each scale is flat on its own, and the path shows no more than their curves added up."""
+        alone, fitted = single_scale_peers(test, self.peers(test)), self._fitted(test)
+        peers = list(itertools.chain(*alone.values()))
+        if not (adds_up(test, alone, fitted) and all(self._may_be_flat(peer, fitted) for peer in peers)):
+            return None
+        test.is_needed = True  # a rise that is only explained away leaves the claim inconclusive
+        return self._sharpened(peers)
+
+    def _may_be_flat(self, test: PathTest, form: Form | None) -> bool:
+        """It was found flat, or it is still being measured and is likelier flat than not."""
+        if test.state is State.OPEN:
+            return PathRules(test, form, self._sampler.claim.tolerance).chance_of_growth < POLICY.even_odds
+        return test.state is State.FLAT
 
     def _sharpened(self, peers: Sequence[PathTest]) -> Wanted:
         """Noise in these paths could explain any rise, so they are measured well before they are believed."""
