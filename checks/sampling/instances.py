@@ -1,4 +1,4 @@
-"""The search for the instance at which a statistic is largest, at one configuration."""
+"""What the worst scales range over, and a statistic as a function of them at one configuration."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,30 +13,11 @@ from ermcheck.checks.claims.scales import describe
 from ermcheck.checks.claims.scope import Scope
 from ermcheck.checks.claims.seeds import stream
 from ermcheck.checks.inference.bands import Band
-from ermcheck.checks.search.cover import beside_the_ends, cover_both_ways
+from ermcheck.checks.sampling.far_quantiles import FarBand, FarDraws
 from ermcheck.checks.search.region import Point, Region, StoredPoint
-from ermcheck.checks.search.restarts import Search
 from ermcheck.checks.search.spaces.space import Space, SpaceInScope
+from ermcheck.checks.search.steering.simulation import Place, Target
 from ermcheck.models.errors import InputError
-
-
-@dataclass(frozen=True)
-class Choosing:
-    """Candidates are compared on the same replicates, and ever fewer of them on ever more."""
-
-    replicates: int = 32  # for each candidate at first
-    event_factor: int = 4  # a bool says less than a number, so it gets more
-    points: int = 128  # tried for each range
-    space_points: int = 1024  # tried if there is a space
-    exact_factor: int = 4  # a function that draws nothing needs one replicate, so more points are tried
-    races: tuple[tuple[int, int], ...] = ((8, 4), (4, 16))  # so many leaders, on so many times the replicates
-
-    def effort(self, count: int, cap: int) -> int:
-        """The replicates for each candidate. They grow with the sample, so that the search is not what limits it."""
-        return min(self.replicates * 4 ** max(0, math.ceil(math.log(count / 512, 8) - 1e-9)), max(cap // 8, 2))
-
-
-CHOOSING = Choosing()
 
 
 @dataclass(frozen=True)
@@ -45,6 +26,7 @@ class Instance:
     values: Mapping[str, Any]  # numbers, and members of spaces as lists
     words: str
     is_noisy: bool
+    starts: int  # how many points the search surveyed
 
 
 class Instances:
@@ -81,69 +63,67 @@ class AtInstance:
         return self.function(rng, **at | members)
 
 
-def choose_instance(
-    measurement: Measurement, at: Configuration, band: Band, output: str, replicates: int, earlier: Instance | None
-) -> Instance:
-    """Survey, climb from the leaders, and let the best compete on fresh replicates. None of those is ever judged."""
-    function: Any = measurement.function
-    region, name = function.instances.region(at), f"{measurement.stream_name(at)} worst {replicates}"
-    rng, statistic = stream(name), _Statistic(measurement, at, band, output, name)
-    budget = CHOOSING.space_points if region.spaces else CHOOSING.points * max(len(region.scope.ranges), 1)
-    configurations = cover_both_ways(region.scope, budget // 4, name) + beside_the_ends(region.scope, budget // 4, name)
-    configurations *= math.ceil(64 / len(configurations)) if region.spaces else 1
-    charts = [region.chart(labels, rng) for labels in configurations]
-    points = [point for chart in charts if (point := chart.at(chart.start))]
-    is_noisy, is_event = statistic.nature(points[:: max(1, len(points) // 4)])
-    count = max(replicates * (CHOOSING.event_factor if is_event else 1), band.fewest) if is_noisy else 1
-    budget *= 1 if is_noisy else CHOOSING.exact_factor
+@dataclass(frozen=True)
+class Objective:
+    """A statistic to make large at one configuration. The measurement's function is an `AtInstance`."""
 
-    def leaders(points: Sequence[Point], block: int, most: int, factor: int) -> list[Point]:
-        return sorted(points, key=lambda point: -statistic.score(point, block, count * factor**is_noisy))[:most]
+    measurement: Measurement
+    at: Configuration
+    band: Band
+    output: str
 
-    (first, longer), (last, longest) = CHOOSING.races
-    known = [region.restore(earlier.point)] if earlier else []
-    best = leaders(leaders(points, 0, first, 1) + known, 1, last, longer)
-    search, ends = Search(region, lambda point: statistic.score(point, 2, count), budget // 2, rng), []
-    while region.spaces and search.calls_left > budget // 4:
-        ends.append(search.restart())
-    starts = [point for point, _ in sorted(ends, key=lambda end: -end[1])[:1] if point] + best
-    while search.calls_left > 0:
-        ends.append(search.refine(starts[len(ends) % len(starts)] if len(ends) % 2 else starts[0]))
-        starts[0] = max(ends, key=lambda end: end[1])[0] or starts[0]
-    climbed = [point for point, _ in sorted(ends, key=lambda end: -end[1])[:2] if point]
-    [winner] = leaders(climbed + best[:2] + known, 3, 1, longest)
-    return Instance(region.store(winner), _values(winner), _words(region, winner), is_noisy)
+    @property
+    def key(self) -> str:
+        return f"{self.measurement.key}|{sorted(self.at.items())}|{self.output}|{self.band!r}"
 
 
-class _Statistic:
-    def __init__(self, measurement: Measurement, at: Configuration, band: Band, output: str, name: str) -> None:
-        self._function: Any = measurement.function
-        self._arguments, self._at = measurement.arguments(at), at
-        self._band, self._output, self._name = band, output, name
-        self._rng = stream(name)
+class Statistic:
+    """An objective's value at any instance. Within a block, all instances get the same random numbers."""
+
+    def __init__(self, objective: Objective, label: str) -> None:
+        measurement, self._at = objective.measurement, objective.at
+        function: Any = measurement.function
+        self._function = function
+        self._arguments, self._output = measurement.arguments(self._at), objective.output
+        self.region: Region = function.instances.region(self._at)
+        self.band, self.name = objective.band, f"{measurement.stream_name(self._at)} worst {label}"
+        self._rng, self._measurement = stream(self.name), measurement
+        self._far = FarDraws(self.band, self.name) if isinstance(self.band, FarBand) else None
         self._states: dict[tuple[int, int], list[Any]] = {}
 
     def nature(self, points: Sequence[Point]) -> tuple[bool, bool]:
         """Whether the function draws from its `rng`, and whether it returns a bool."""
         is_noisy, is_event = False, False
         for point in points:
-            rngs = [stream(self._name, number) for number in range(2)]
+            rngs = [stream(self.name, number) for number in range(2)]
             state = rngs[0].bit_generator.state
             values = self._values(point, rngs)
             is_noisy |= bool(rngs[0].bit_generator.state != state or values[0] != values[1])
             is_event |= values.dtype == bool
         return is_noisy, is_event
 
-    def score(self, point: Point, block: int, count: int) -> float:
-        """The statistic on one block of replicates, on a logarithmic scale that keeps its sign."""
+    def value(self, point: Point, block: int, count: int) -> float:
+        """The statistic on so many replicates of one block."""
+        if self._far and isinstance(self.band, FarBand) and count > 1:
+            place = Place({**self._at, **_values(point)}, self._output)
+            value = self._far.value(Target(self._measurement, self.band.sign, [place]), block, count)
+            if not math.isnan(value):
+                return value
         values = self._values(point, self._streams(block, count))
-        value = float(values.mean()) if self._band.is_mean or count == 1 else self._band.estimate(values)[0]
+        return float(values.mean()) if self.band.is_mean or count == 1 else self.band.estimate(values)[0]
+
+    def score(self, point: Point, block: int, count: int) -> float:
+        """The value on a logarithmic scale that keeps its sign."""
+        value = self.value(point, block, count)
         return math.copysign(math.log(abs(value)) + 750, value) if value else 0.0
+
+    def instance(self, point: Point, is_noisy: bool, starts: int) -> Instance:
+        return Instance(self.region.store(point), _values(point), _words(self.region, point), is_noisy, starts)
 
     def _streams(self, block: int, count: int) -> Iterator[np.random.Generator]:
         """One generator, wound back to the start of each replicate in turn: that is quicker than making new ones."""
         if (block, count) not in self._states:
-            streams = (stream(f"{self._name} {block}", number) for number in range(count))
+            streams = (stream(f"{self.name} {block}", number) for number in range(count))
             self._states[block, count] = [rng.bit_generator.state for rng in streams]
         for state in self._states[block, count]:
             self._rng.bit_generator.state = state

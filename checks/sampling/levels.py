@@ -13,12 +13,15 @@ from ermcheck.checks.claims.samples import Sample, Sampler
 from ermcheck.checks.claims.scope import Scope
 from ermcheck.checks.claims.seeds import stream
 from ermcheck.checks.inference.bands import Band
+from ermcheck.checks.inference.probabilities import PROBABILITIES
+from ermcheck.checks.sampling.far_quantiles import FarBand
 from ermcheck.checks.sampling.tails import stored_jobs, target_of
 from ermcheck.checks.search.steering.extremes import Jumps, stressed
 from ermcheck.checks.search.steering.simulation import FRESH, Target
 from ermcheck.models.errors import InputError
 
 _FARTHEST_PLAIN = 5e-4  # a quantile in a smaller tail than this needs steering
+_FARTHEST_RANKED = 5e-3  # and in a smaller tail than this, plain replicates do not show which instance is the worst
 
 
 class Probability:
@@ -35,8 +38,9 @@ class Probability:
 
     def nearest_band(self, at: Configuration) -> Band:
         """The quantiles nearest to this one that plain replicates show, for a search for the worst instance."""
-        middle = min(max(self(at)[0], 0.05), 0.95)
-        return Band(middle - 0.04, middle + 0.04)
+        middle, tail = min(max(self(at)[0], 0.05), 0.95), max(min(self(at)), PROBABILITIES.smallest)
+        low, high = middle - 0.04, middle + 0.04
+        return FarBand(low, high, tail) if tail < _FARTHEST_RANKED else Band(low, high)
 
 
 def is_formula(statistic: Any) -> bool:

@@ -7,19 +7,24 @@ from functools import partial
 from typing import Any
 
 from ermcheck.checks.claims.kind import Check, Plan
+from ermcheck.checks.claims.notation import listed, sentences
 from ermcheck.checks.claims.requests import Draw, Measurement, OutOfTime, Rounds, compute
 from ermcheck.checks.claims.results import Configuration, Result
 from ermcheck.checks.claims.samples import Sample, Sampler
 from ermcheck.checks.claims.scales import Steps, describe
 from ermcheck.checks.claims.specification import Specification
 from ermcheck.checks.inference.bands import Band
-from ermcheck.checks.sampling.instances import CHOOSING, AtInstance, Instance, Instances, choose_instance
+from ermcheck.checks.sampling.far_quantiles import FarBand
+from ermcheck.checks.sampling.instances import AtInstance, Instance, Instances, Objective
+from ermcheck.checks.sampling.peaks import CHOOSING, Leads, choose_instance
+from ermcheck.checks.sampling.trails import Trails
 from ermcheck.checks.search.spaces.space import Space
 from ermcheck.models.errors import InputError
 from ermcheck.models.formulas import FormulaSource
 
 # The statistic to make large. It may differ by configuration, as a quantile at 1 − δ does.
 Target = Band | Callable[[Configuration], Band]
+_STARTS_FOR_A_HIT = 4  # a survey is likely to meet a part of the region in which so many of its points are expected
 
 
 @dataclass(frozen=True)
@@ -87,20 +92,33 @@ class WorstSampler(Sampler):
         own = check.measurement
         self._key = f"{own.key}/worst {sorted(self._searched.items())}"
         self._measurement = Measurement(self._key, AtInstance(own.function, self._instances), own.objects, own.seed)
+        sizes = {name for space in self._instances.spaces.values() for name in space.size_scales}
+        self.trails = Trails(check.scope, sizes, self.objective, CHOOSING.effort(1, self.cap))
+        self.discoveries: list[Instance] = []  # what long searches have found; every later search starts from them too
+        self.confirmation: list[Instance] = []  # the long searches that found nothing higher at a witness
 
     def grow(self, counts: dict[Sample, int]) -> Rounds[bool]:
         efforts = {sample: CHOOSING.effort(min(count, self.cap), self.cap) for sample, count in counts.items() if count}
         due = {s: effort for s, effort in efforts.items() if s not in self._chosen or self._is_due(s, effort)}
         if due and not self.is_out_of_time:
             try:
-                found = yield from compute(dict(self._job(sample, effort) for sample, effort in due.items()), Instance)
+                leads = yield from self.trails.leads([sample.at for sample in due])
+                found = yield from compute(dict(map(self._job, due, due.values(), leads)), Instance)
                 self._chosen |= dict(zip(due, zip(due.values(), found, strict=True), strict=True))
             except OutOfTime:
                 self.is_out_of_time = True
         return not self.is_out_of_time and (yield from super().grow(counts))
 
     def request(self, sample: Sample, count: int) -> Draw:
-        return Draw(self._measurement, {**sample.at, **self._chosen[sample][1].values}, count)
+        return Draw(self._measurement, {**sample.at, **self.instance(sample).values}, count)
+
+    def instance(self, sample: Sample) -> Instance:
+        return self._chosen[sample][1]
+
+    def objective(self, at: Configuration, band: Band | None = None) -> Objective:
+        """A `band` replaces the claim's own, unless that is one which moves with the configuration."""
+        band = (band or self._target) if isinstance(self._target, Band) else self._target(at)
+        return Objective(self._measurement, at, band, self.claim.output or "")
 
     def annotate(self, result: Result) -> Result:
         measured = [sample for sample in self.samples.values() if sample.count]
@@ -108,20 +126,31 @@ class WorstSampler(Sampler):
             return result
         shown = next((s for s in measured if self.scope.varying(s.at) == result.witness), None)
         shown = shown or max(measured, key=lambda sample: math.fsum(self.scope.fractions(sample.at)))
-        sentences = [
+        instance, place = self.instance(shown), describe(self.scope.varying(shown.at))
+        names, long_searches = listed(list(self._searched)), self.confirmation
+        starts = sum(each.starts for each in long_searches) or instance.starts
+        along = "" if long_searches else listed(list(self.trails.rungs))
+        summary = sentences(
             result.summary,
-            f"Each configuration was judged on fresh replicates at the worst {' and '.join(self._searched)} that a "
-            f"search found; at {describe(self.scope.varying(shown.at))} that was {self._chosen[shown][1].words}.",
-            "A worse one may have been missed, so the measured values are lower bounds.",
-        ]
-        return replace(result, summary=" ".join(sentences))
+            f"Each configuration was judged on fresh replicates at the worst {names} that a search found; "
+            f"at {place} that was {instance.words}.",
+            f"As a second look, {len(long_searches)} long searches from {starts:,} starting values there found nothing "
+            "that would change the verdict."
+            if long_searches
+            else f"The search climbed from the best of {starts:,} starting values.",
+            f"A higher peak can be missed if it covers under about 1/{max(starts // _STARTS_FOR_A_HIT, 1):,} of the "
+            f"values of {names}{f' at every {along}' * bool(along)}, and no slope leads to it.",
+            "Instances were ranked on a few extreme draws, which is only a rough guide to so far a quantile."
+            * isinstance(self.objective(shown.at).band, FarBand),
+        )
+        return replace(result, summary=summary)
 
     def _is_due(self, sample: Sample, effort: int) -> bool:
         spent, instance = self._chosen[sample]
         return instance.is_noisy and effort > spent
 
-    def _job(self, sample: Sample, effort: int) -> tuple[str, Callable[[], Instance]]:
-        band = self._target if isinstance(self._target, Band) else self._target(sample.at)
-        output, earlier = self.claim.output or "", self._chosen.get(sample, (0, None))[1]
-        key = f"{self._key}|{sorted(sample.at.items())}|{output}|{band!r}|{effort}|{earlier and earlier.values}"
-        return key, partial(choose_instance, self._measurement, sample.at, band, output, effort, earlier)
+    def _job(self, sample: Sample, effort: int, leads: Leads) -> tuple[str, Callable[[], Instance]]:
+        objective, earlier = self.objective(sample.at), self._chosen.get(sample, (0, None))[1]
+        leads = [*(instance.values for instance in reversed(self.discoveries)), *leads]
+        key = f"{objective.key}|{effort}|{leads}|{earlier and earlier.values}"
+        return key, partial(choose_instance, objective, effort, leads, earlier)

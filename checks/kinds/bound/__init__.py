@@ -1,5 +1,6 @@
 """Bounds: a mean or a probability is at most, at least or equal to a formula, constant included."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,21 +9,24 @@ from ermcheck.checks.claims.figures import Figure
 from ermcheck.checks.claims.kind import COMPARISONS, Check, Kind, Plan
 from ermcheck.checks.claims.requests import Rounds, finish
 from ermcheck.checks.claims.results import Reading, Result, Verdict
-from ermcheck.checks.claims.samples import RecordedSampler, Sampler
+from ermcheck.checks.claims.samples import RecordedSampler, Sample, Sampler
 from ermcheck.checks.claims.scales import describe
 from ermcheck.checks.claims.specification import Specification
 from ermcheck.checks.inference.bands import MEAN
 from ermcheck.checks.kinds.bound.decision import BoundDecision
 from ermcheck.checks.kinds.bound.figures import bound_figures, tail_figures
-from ermcheck.checks.kinds.bound.readings import Remeasurer
+from ermcheck.checks.kinds.bound.readings import Remeasurer, read
 from ermcheck.checks.kinds.bound.wording import bound_result
 from ermcheck.checks.running.claim import Decorator, decorator
 from ermcheck.checks.sampling.baselines import compare_with_baseline
 from ermcheck.checks.sampling.health import examine_chance
 from ermcheck.checks.sampling.levels import quantile_level
 from ermcheck.checks.sampling.samplers import sampler_for
-from ermcheck.checks.sampling.worst import plan_with_worst
+from ermcheck.checks.sampling.second_look import doubt_about_maximum
+from ermcheck.checks.sampling.worst import WorstSampler, plan_with_worst
 from ermcheck.models.formulas import FormulaSource
+
+_MOST_ATTEMPTS = 4  # a decision starts again when a second look finds a worse instance than the one it judged
 
 
 def bound(
@@ -78,9 +82,19 @@ class Bound(Kind[BoundDecision]):
         return replace(plan, quantity=f"{quantile.formula.symbols} quantile") if quantile else plan
 
     def decide(self, check: Check) -> Rounds[BoundDecision]:
-        decision = BoundDecision(_sampler(check), None if check.at is None else check.scope.complete(check.at))
-        yield from decision.decide()
-        decision.doubt = yield from examine_chance(decision.sampler)
+        sampler = _sampler(check)
+        for _ in range(_MOST_ATTEMPTS):
+            at = None if check.at is None else check.scope.complete(check.at)
+            decision = BoundDecision(sampler.afresh(sampler.cap), at)
+            yield from decision.decide()
+            decision.doubt = yield from examine_chance(decision.sampler)
+            if decision.doubt or not isinstance(sampler, WorstSampler) or not (witness := decision.witness):
+                break
+            known = len(sampler.discoveries)
+            if shortfall := _shortfall(decision, witness):
+                decision.doubt = yield from doubt_about_maximum(decision.sampler, witness.at, shortfall=shortfall)
+            if len(sampler.discoveries) == known:
+                break
         return decision
 
     def word(self, finding: BoundDecision) -> Result:
@@ -108,3 +122,11 @@ class Bound(Kind[BoundDecision]):
 def _sampler(check: Check) -> Sampler:
     quantile = quantile_level(check.claim.statistic, check.scope)
     return sampler_for(check, quantile.nearest_band if quantile else MEAN)
+
+
+def _shortfall(decision: BoundDecision, witness: Sample) -> float:
+    """By how much the statistic is under the formula, if that is what refutes the claim; else 0."""
+    if decision.sampler.claim.relation == "<=":
+        return 0.0
+    reading = read(decision, [witness]).get(witness)
+    return max(reading.claimed - reading.estimate, 0.0) if reading else math.inf

@@ -8,7 +8,7 @@ from ermcheck.checks.inference.probabilities import ProbabilityClaim
 from ermcheck.checks.inference.rounding import is_single_precision
 
 SIDES = {"<=": (1,), ">=": (-1,), "==": (1, -1)}
-_RARE = 0.015  # below this, steering takes fewer calls than plain replicates do
+RARE = 0.015  # below this, steering takes fewer calls than plain replicates do
 _TIE = {False: 1e-12, True: 1e-6}  # a value this near to the formula equals it; True for single precision
 
 
@@ -22,7 +22,7 @@ class Event:
 
     @property
     def is_rare(self) -> bool:
-        return self.claim.unseen > 0 and max(self.claim.limit, self.claim.unseen) < _RARE
+        return self.claim.unseen > 0 and max(self.claim.limit, self.claim.unseen) < RARE
 
     def hits(self, values: np.ndarray) -> int:
         return int(np.count_nonzero(self.sign * values.astype(float) > self.threshold))

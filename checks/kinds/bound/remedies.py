@@ -9,6 +9,7 @@ from ermcheck.checks.claims.samples import DEFAULT_CAP, RecordedSampler, Sample
 from ermcheck.checks.inference.means import MEANS
 from ermcheck.checks.inference.rounding import may_be_residue
 from ermcheck.checks.kinds.bound.decision import BoundDecision
+from ermcheck.checks.kinds.bound.events import RARE
 
 _MOST_ADVISED = 2**26  # replicates
 
@@ -29,6 +30,13 @@ def explain(decision: BoundDecision, doubts: Sequence[Sample], closest: Sample) 
             return "The tails are too heavy to estimate the mean from so many.", remedy
         remedy = "If there is no chance in it, state it as a `forall`. If there is, keep to where the values vary."
         return "No replicate differs from the others, and a rare one could close the gap.", remedy
+    if standings.noun == "probability" and any(map(standings.is_unsearched, standings.events(closest))):
+        tolerance = _rounded_up(max(RARE, *(each.tolerance for each in standings.compare(standings.seen).values())))
+        return (
+            "So rare an event cannot guide the search for the worst instance.",
+            "Return the quantity that decides the event, and bound its quantile with `statistic=`. Or give a plain "
+            f"range in place of `worst`. Or tolerance={tolerance:g} would accept it.",
+        )
     if obstacle := decision.tails.obstacle:
         return f"Plain replicates reach no further, and steering failed: {obstacle}.", _remedy(decision, doubts)
     return "That is too close to call.", _remedy(decision, doubts)

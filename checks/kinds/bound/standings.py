@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -18,6 +19,7 @@ from ermcheck.checks.kinds.bound.events import SIDES, Event, probability_events,
 from ermcheck.checks.kinds.bound.floors import at_the_floor
 from ermcheck.checks.sampling.levels import Probability, quantile_level
 from ermcheck.checks.sampling.probes import Prober
+from ermcheck.checks.sampling.worst import worst_scales
 from ermcheck.models.errors import InputError
 
 _NOT_JUDGED = Comparison(-40.0, refutes=False, supports=True)
@@ -88,6 +90,11 @@ class Standings:
     def is_rare(self, sample: Sample) -> bool:
         return any(event.is_rare for event in self.events(sample))
 
+    def is_unsearched(self, event: Event) -> bool:
+        """Whether a bool is too seldom true for the search for the worst instance to be guided by it."""
+        is_searched = bool(worst_scales(self._claim)) and not (self.quantile or self._is_table)
+        return is_searched and event.sign > 0 and (event.is_rare or event.claim.is_never)
+
     def grow(self, counts: dict[Sample, int]) -> Rounds[bool]:
         """Draw replicates and, for a mean, the probes that go with them."""
         has_grown = yield from self.sampler.grow(counts)
@@ -108,10 +115,15 @@ class Standings:
         return {sample: _NOT_JUDGED if sample in floor else sample.summaries[key] for sample in samples}
 
     def _probabilities(self, sample: Sample) -> list[Comparison]:
-        return [
-            compare_probability(event.hits(sample.values), sample.count, event.claim, self._level, self.cap)
-            for event in self.events(sample)
-        ]
+        sides = []
+        for event in self.events(sample):
+            side = compare_probability(event.hits(sample.values), sample.count, event.claim, self._level, self.cap)
+            if self.is_unsearched(event):
+                # What is measured is under the maximum, so it settles only that the maximum is high.
+                side = replace(side, supports=False) if event.claim.side > 0 else replace(side, refutes=False)
+                side = side if side.supports else replace(side, replicates=math.inf)
+            sides.append(side)
+        return sides
 
     def _means(self, sample: Sample, jumps: dict[int, frozenset[float]], largest: float) -> list[Comparison]:
         values, bound, probes = sample.values.astype(float), self.claimed(sample), self.prober[sample]

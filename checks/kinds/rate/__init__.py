@@ -25,6 +25,7 @@ from ermcheck.checks.sampling.health import examine_chance, idle_scale
 from ermcheck.checks.sampling.levels import Probability, is_formula, needs_steering, quantile_level
 from ermcheck.checks.sampling.quantiles import QuantileSampler
 from ermcheck.checks.sampling.samplers import sampler_for
+from ermcheck.checks.sampling.second_look import doubt_about_maximum
 from ermcheck.checks.sampling.worst import plan_with_worst
 from ermcheck.models.errors import InputError
 from ermcheck.models.formulas import FormulaSource
@@ -82,6 +83,8 @@ class Rate(Kind[RateDecision]):
         decision = RateDecision(PathPlan(sampler, chosen))
         yield from decision.decide()
         decision.doubt = (yield from examine_chance(plain)) or doubt_about_residue(decision)
+        if not decision.doubt and (test := decision.refutation) and test.ratio.sign < 0:
+            decision.doubt = yield from doubt_about_maximum(plain, test.samples[-1].at, test.ratio.band)
         if not (decision.doubt or decision.refutation or decision.at):
             named = [name for name in decision.plan.ratios[0].formula.names if name in sampler.arguments_that_matter]
             idle = yield from idle_scale(plain, [name for name in named if name in decision.plan.limits])

@@ -4,8 +4,11 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import special
 
 from ermcheck.checks.search.steering.latents import FURTHEST
+
+_DRIFTS = np.array([3.0, 4.0, 5.0, 6.0, 7.0])  # in standard errors
 
 
 class Jumps:
@@ -37,6 +40,42 @@ class Jumps:
         if not 0 < size <= FURTHEST:
             return math.inf
         return math.exp(-size * size / 2) / math.sqrt(2 * math.pi) / (self._shares.item(largest) * size / FURTHEST**2)
+
+
+class Drifts:
+    """Importance sampling for what many draws cause together: all are shifted, or spread, by a few standard errors.
+
+    The errors are those of their mean and of their sum of squares, so the drifts are as rare for any number of draws.
+    """
+
+    def __init__(self, count: int) -> None:
+        errors = np.concatenate([_DRIFTS, -_DRIFTS])
+        variances = special.chdtri(count, special.ndtr(-errors)) / count
+        self._count = count
+        self._shifts = np.concatenate([errors / math.sqrt(count), np.zeros(len(errors))])
+        self._variances = np.concatenate([np.ones(len(errors)), variances])
+
+    def draw(self, rng: np.random.Generator) -> np.ndarray:
+        which = rng.integers(len(self._shifts))
+        return rng.normal(self._shifts[which], math.sqrt(self._variances[which]), self._count)
+
+    def density(self, latents: np.ndarray) -> float:
+        """Of the draws, over that of standard normals."""
+        total, squares, shifts = latents.sum(), latents @ latents, self._shifts
+        distances = (squares - 2 * shifts * total + self._count * shifts**2) / self._variances
+        return float(np.exp((squares - distances - self._count * np.log(self._variances)) / 2).mean())
+
+
+def at_rarity(jumps: Jumps, tail: float, rng: np.random.Generator) -> np.ndarray:
+    """Latents of which one, or their mean, or their length, is at a value that is passed with probability `tail`."""
+    (latents, index), way = jumps.draw(rng), rng.integers(3)
+    size, count = math.copysign(float(special.ndtri(tail)), latents[index]), len(latents)
+    latents[index] = size if way == 0 else rng.standard_normal()
+    if way == 1:
+        latents += size / math.sqrt(count) - latents.mean()
+    elif way == 2:
+        latents *= math.sqrt(special.chdtri(count, tail if size > 0 else 1 - tail) / (latents @ latents))
+    return latents.clip(-FURTHEST, FURTHEST)
 
 
 def stressed(latents: np.ndarray, rng: np.random.Generator) -> np.ndarray:
