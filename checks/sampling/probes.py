@@ -12,35 +12,43 @@ from ermcheck.checks.claims.samples import Sample, Sampler
 from ermcheck.checks.claims.seeds import stream
 from ermcheck.checks.inference.means import Probes, estimate_mean, has_few_values
 from ermcheck.checks.sampling.tails import target_of
-from ermcheck.checks.search.steering.extremes import Jumps, stressed
+from ermcheck.checks.search.steering.extremes import Drifts, Jumps, stressed
+from ermcheck.checks.search.steering.latents import FURTHEST
 from ermcheck.checks.search.steering.simulation import FRESH, Place, Target
 
 _REPLICATES_FOR_A_PROBE = 8
+_DRIFTS_FOR_A_JUMP = 0.5
 _FEWEST, _FOR_A_CLAIM, _MOST = 8, 512, 1024
 _HEAVIEST = 1280  # weight, over the sample's count: that of a draw which the sample would have met 20 times
 
 
 @dataclass(frozen=True)
 class _Probe:
-    """The function on latents with one jump, or with all of them stressed."""
+    """The function on latents with one jump or a drift, or with all of them stressed."""
 
     function: Callable[..., Any]
     output: str | None
     is_stressed: bool
-    layouts: dict[str, Jumps] = field(default_factory=dict)  # learnt from one fixed call, so alike on every worker
+    # Learnt from one fixed call, so alike on every worker.
+    layouts: dict[str, tuple[Jumps, Drifts | None]] = field(default_factory=dict)
 
     def __call__(self, rng: np.random.Generator, /, **scales: Any) -> dict[str, float]:
         target = Target(Measurement("", self.function, {}, 0), 1, [Place(scales, self.output)])
         if (key := repr(scales)) not in self.layouts:
             with target.simulation(stream("layout")) as simulation:
                 simulation.attempt(FRESH, 0)
-                self.layouts[key] = Jumps(simulation.generator.blocks)
-        jumps = self.layouts[key]
+                blocks = simulation.generator.blocks
+                self.layouts[key] = Jumps(blocks), Drifts(sum(blocks)) if sum(blocks) > 1 else None
+        jumps, drifts = self.layouts[key]
+        share = _DRIFTS_FOR_A_JUMP / (1 + _DRIFTS_FOR_A_JUMP) if drifts and not self.is_stressed else 0.0
         with target.simulation(rng) as simulation:
-            latents, index = jumps.draw(rng)
-            value = simulation.attempt(stressed(latents, rng) if self.is_stressed else latents, 0)
-            used = simulation.generator.used
+            latents, index = (drifts.draw(rng), None) if drifts and rng.random() < share else jumps.draw(rng)
+            given = stressed(latents, rng) if self.is_stressed else latents.clip(-FURTHEST, FURTHEST)
+            value, used = simulation.attempt(given, 0), simulation.generator.used
             weight = math.inf if self.is_stressed else jumps.weight(used, index)
+            if drifts and (index is None or weight < math.inf):
+                # Either way could have led here, so the weight is that of their mixture.
+                weight = 1 / ((1 - share) / weight + share * drifts.density(latents))
             draws = math.nan if simulation.generator.has_unsteered_draws else len(used)
         return {"value": value, "weight": weight, "draws": draws}
 
@@ -78,7 +86,8 @@ class Prober:
         values = sample.values.astype(float)
         is_needed = estimate_mean(values, self[sample])[1] > 2 * estimate_mean(values, None)[1]
         count = max(min(count, sampler.cap // _REPLICATES_FOR_A_PROBE, _MOST * (8 if is_needed else 1)), _FEWEST)
-        return [self._draw(sample, False, count), *([] if is_plain else [self._draw(sample, True, min(count, 64))])]
+        weighted = self._draw(sample, False, round(count * (1 + _DRIFTS_FOR_A_JUMP)))
+        return [weighted, *([] if is_plain else [self._draw(sample, True, min(count, 64))])]
 
     def _draw(self, sample: Sample, is_stressed: bool, count: int) -> Draw:
         target = target_of(self._sampler, sample, 1)
@@ -96,6 +105,6 @@ def _read(replies: Sequence[Values], sample: Sample) -> Probes | None:
     if np.isnan(columns["draws"]).any() or not worked.any():
         return None
     weights = np.where(columns["weight"] <= _HEAVIEST / sample.count, columns["weight"], 0)
-    # The weights are averaged over all the values, and only the first reply holds jumps.
+    # The weights are averaged over all the values, and only the first reply holds weights.
     weights *= worked.sum() / len(replies[0]["value"])
     return Probes(columns["value"][worked], weights[worked], is_exact=not columns["draws"].any())

@@ -17,6 +17,7 @@ from ermcheck.checks.inference.tails import TAILS, TailRuns, quantile_of_tail
 from ermcheck.checks.sampling.steps import StepSampler
 from ermcheck.checks.search.steering.chains import SPLITTING
 from ermcheck.checks.search.steering.pilot import QUANTILE_SPACING, pilot
+from ermcheck.checks.search.steering.scouting import Report, scout
 from ermcheck.checks.search.steering.simulation import Place, Target
 from ermcheck.checks.search.steering.splitting import Query, Run, Schedule, heaviest_jump, run
 
@@ -148,6 +149,11 @@ class Walk:
         return f"{self.target.measurement.key}|{self._name}", partial(
             pilot, self.target, self.depth, self.stops, self.level, self._name
         )
+
+    def scout_job(self, chains: int, queries: Sequence[Query]) -> tuple[str, Callable[[], Report]]:
+        name = f"{self._name}|scout {chains}"
+        key = f"{self.target.measurement.key}|{name}|{_digest(queries)}"
+        return key, partial(scout, self.target, self.depth, self.stops, self.level, name, chains, queries)
 
     def run_job(self, number: int, queries: Sequence[Query]) -> tuple[str, Callable[[], Run]]:
         assert self.schedule is not None

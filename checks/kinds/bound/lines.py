@@ -7,6 +7,7 @@ scale that makes the event rare, and the walk comes to it from where the event i
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +17,19 @@ from ermcheck.checks.claims.scales import Choices, Range
 from ermcheck.checks.claims.scope import Scope
 
 Commonness = Callable[[Configuration], float]  # grows with the event's probability, as its log does
-_LINES = {0: 1, 1: 5, 2: 8}  # for each combination of choices, by the number of ranges that they do not run along
-_MOST_LINES = 24  # over all the combinations, though each gets two
 STOPS = 13  # configurations that are measured on one line
 _STEPS = 400  # of a route, along each of its legs
+
+
+class Density(NamedTuple):
+    """How many lines there are."""
+
+    each: tuple[int, int, int]  # for a combination of choices, by the number of ranges that they do not run along
+    most: int  # over all the combinations, though each gets two
+
+
+WALKED = Density((1, 5, 8), 24)
+SCOUTED = Density((1, 24, 48), 96)  # the walked ones among them
 
 
 def grouped(scope: Scope, samples: Sequence[Sample], along: Sequence[str]) -> list[list[Sample]]:
@@ -30,17 +40,17 @@ def grouped(scope: Scope, samples: Sequence[Sample], along: Sequence[str]) -> li
     return list(groups.values())
 
 
-def spread_out(scope: Scope, samples: Sequence[Sample], along: Sequence[str]) -> list[list[Sample]]:
+def spread_out(scope: Scope, samples: Sequence[Sample], along: Sequence[str], density: Density) -> list[list[Sample]]:
     """A few groups for each combination of choices: the first sample's, then each as far as can be from the rest."""
     across = [name for name in scope.ranges if name not in along]
     combinations = grouped(scope, samples, [*scope.ranges, *along])
-    count = _LINES[min(len(across) + (not along), 2)]
+    count = density.each[min(len(across) + (not along), 2)]
     chosen = []
     for members in combinations:
         groups = grouped(scope, members, along)
         points = np.array([[scope.ranges[name].fraction(group[0].at[name]) for name in across] for group in groups])
         distances = np.full(len(groups), np.inf)
-        for _ in range(min(count, len(groups), max(2, _MOST_LINES // len(combinations)))):
+        for _ in range(min(count, len(groups), max(2, density.most // len(combinations)))):
             chosen.append(groups[furthest := int(distances.argmax())])
             distances = np.minimum(distances, np.linalg.norm(points - points[furthest], axis=1))
     return chosen

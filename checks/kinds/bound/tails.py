@@ -13,6 +13,7 @@ from ermcheck.checks.inference.probabilities import PROBABILITIES
 from ermcheck.checks.inference.tails import TAILS, TailRuns, compare_tail
 from ermcheck.checks.kinds.bound import lines
 from ermcheck.checks.kinds.bound.events import Event
+from ermcheck.checks.kinds.bound.scouts import CALLS_OF_A_SCOUT, Line, Scouts
 from ermcheck.checks.kinds.bound.standings import Standings
 from ermcheck.checks.sampling.levels import ignored_scales
 from ermcheck.checks.sampling.tails import FEWEST_CALLS, Walk, call_budget, extend, start, target_of
@@ -57,6 +58,7 @@ class Tails:
         self._standings, self._level = standings, level
         self._sampler, self._scope = standings.sampler, standings.sampler.scope
         self.stops: dict[Sample, Stop] = {}
+        self.scouts = Scouts(self._sampler)
         self.along: list[str] = []
         self.is_over_budget = False
         self._refusal = ""
@@ -68,7 +70,7 @@ class Tails:
 
     @property
     def calls(self) -> int:
-        return sum(walk.calls for walk in self._all_walks)
+        return self.scouts.calls + sum(walk.calls for walk in self._all_walks)
 
     @property
     def obstacle(self) -> str:
@@ -108,14 +110,17 @@ class Tails:
             self.along = lines.driving_scale(scope, samples[0].at, commonness)
         elif not is_searched:
             self.along = yield from ignored_scales(sampler, standings.quantile.formula.names, samples)
-        groups = (lines.grouped if is_whole else lines.spread_out)(scope, samples, self.along)
-        if not is_whole:
-            groups = [self._with_even_stops(group) for group in groups]
+        if is_whole:
+            groups = lines.grouped(scope, samples, self.along)
+        else:
+            groups = lines.spread_out(scope, samples, self.along, lines.WALKED)
+            groups = [*(yield from self._suspects(samples, groups)), *groups]
+            groups = [group + list(map(sampler.sample, self._even_stops(group))) for group in groups]
         yield from standings.grow({sample: FIRST_LOOK for group in groups for sample in group})
         floor = standings.floor
         for group in groups:
             if group := [sample for sample in group if sample.count and sample not in floor]:
-                self.stops |= self._quantile_stops(group) if standings.quantile else self._bool_stops(group)
+                self.stops |= self._stops(group)
         self._all_walks += self.walks
         yield from start(sampler, self.walks)
 
@@ -183,13 +188,31 @@ class Tails:
             counts[stop.walk] = max(count, counts.get(stop.walk, 0))
         return extend(self._sampler, {walk: (queries[walk], count) for walk, count in counts.items()})
 
-    def _with_even_stops(self, group: list[Sample]) -> list[Sample]:
+    def _suspects(self, samples: Sequence[Sample], walked: Sequence[list[Sample]]) -> Rounds[list[list[Sample]]]:
+        """The further groups on whose lines a scout saw the claim fail. All scouts share the budget of one walk."""
+        groups = lines.spread_out(self._scope, samples, self.along, lines.SCOUTED)
+        groups = [group for group in groups if group not in walked]
+        groups = groups[: call_budget(self._sampler, len(samples)) // CALLS_OF_A_SCOUT]
+        scouted: list[Line] = []
+        for group in groups:
+            # A scout's stops get no plain replicates, so they stay out of the sampler, and borrow their precision.
+            stops = self._stops(group + [Sample(at, group[0].values) for at in self._even_stops(group)])
+            line: dict[Walk, list[tuple[Event, Query]]] = defaultdict(list)
+            for stop in stops.values():
+                line[stop.walk] += stop.queries.items()
+            scouted.append(line)
+        return [groups[number] for number in (yield from self.scouts.suspects(scouted))]
+
+    def _even_stops(self, group: Sequence[Sample]) -> list[Configuration]:
+        """What a group lacks of a whole line."""
         if len(group) >= lines.STOPS:
-            return group
-        standings, groups = self._standings, lines.grouped(self._scope, group, list(self._scope.ranges))
-        ats = (at for members in groups for at in lines.stops_through(self._scope, members[0].at, self.along))
-        even = map(self._sampler.sample, filter(standings.allows, ats))
-        return list(dict.fromkeys([*group, *even]))
+            return []
+        groups, own = lines.grouped(self._scope, group, list(self._scope.ranges)), [sample.at for sample in group]
+        ats = {repr(at): at for each in groups for at in lines.stops_through(self._scope, each[0].at, self.along)}
+        return [at for at in ats.values() if self._standings.allows(at) and at not in own]
+
+    def _stops(self, group: Sequence[Sample]) -> dict[Sample, Stop]:
+        return self._quantile_stops(group) if self._standings.quantile else self._bool_stops(group)
 
     def _rare_events(self, group: Sequence[Sample]) -> Iterator[tuple[int, dict[Sample, list[Event]]]]:
         """The group's rare events, in each direction that has any."""

@@ -19,6 +19,7 @@ from ermcheck.checks.kinds.bound.tolerances import tolerance_used
 from ermcheck.checks.sampling.gaps import with_margin
 
 _AT_MOST = {"<=": "at most ", ">=": "at least ", "==": ""}
+_HITS_TO_SHOW = 5  # an event that is expected so often among the replicates comes with probability 0.99
 
 
 def bound_result(decision: BoundDecision) -> Result:
@@ -156,13 +157,16 @@ class _Wording:
 
     def limits(self) -> list[str]:
         """Sentences on the parts of the range that were tested less, or not at all."""
-        tails, notes = self.decision.tails, []
-        if self.steered and (screened := len(self.standings.seen) - len(self.found) - len(self.floor)):
-            lines = f"{len(tails.walks)} lines" if tails.walks[1:] else "a line"
-            where = f"on {lines} along {', '.join(tails.along)}" if tails.along else f"at {len(self.steered)} of them"
-            notes.append(
-                f"Rare events were followed {where}; {screened} more configurations had only a few plain replicates."
-            )
+        notes = []
+        if self.steered:
+            notes += self.reach_of_steering()
+        elif self.noun == "mean" and (unprobed := [s for s in self.found if self.standings.prober[s] is None]):
+            rarest = _HITS_TO_SHOW / min(sample.count for sample in unprobed)
+            if rarest < 1:
+                notes.append(
+                    "No draw could be made extreme, so only the values that came up were judged: one with a "
+                    f"probability under about {rarest:.1g} may have been missed, however large it is."
+                )
         if self.floor:
             edge = max(self.floor, key=lambda sample: abs(self.standings.claimed(sample)))
             notes.append(
@@ -171,6 +175,21 @@ class _Wording:
                 f"{len(self.floor)} more configurations say nothing either way."
             )
         return notes
+
+    def reach_of_steering(self) -> list[str]:
+        tails = self.decision.tails
+        lines = f"{len(tails.walks)} lines" if tails.walks[1:] else "a line"
+        where = f"on {lines} along {', '.join(tails.along)}" if tails.along else f"at {len(self.steered)} of them"
+        scouted = f", and roughly {'on' if tails.along else 'at'} {tails.scouts.cleared} more" * bool(
+            tails.scouts.cleared
+        )
+        has_gaps = len(self.standings.seen) > len(self.found) + len(self.floor)
+        plain = min(BOUNDS.screening, self.standings.cap)
+        return [
+            f"Rare events were followed {where}{scouted}." * has_gaps,
+            f"A failure {'between those, or one ' * has_gaps}that neither one extreme draw nor a gradual change leads "
+            f"to{',' * has_gaps} would have shown only at a probability of about {_HITS_TO_SHOW / plain:.1g}.",
+        ]
 
 
 def _constant(readings: Sequence[Reading], side: int, possible: tuple[float, float]) -> Estimate | None:

@@ -49,16 +49,18 @@ class Chains:
     others: to draw the end of the simulation again, and to rotate the order of the draws.
     """
 
-    def __init__(self, simulation: Simulation, stage: Stage, is_tuning: bool = False) -> None:
-        self._simulation, self._stage, self._is_tuning = simulation, stage, is_tuning
+    def __init__(
+        self, simulation: Simulation, stage: Stage, count: int = SPLITTING.chains, is_tuning: bool = False
+    ) -> None:
+        self._simulation, self._stage, self._count, self._is_tuning = simulation, stage, count, is_tuning
         self.step = stage.step
         self.acceptances: list[float] = []  # of each chain's small moves
         self.rotations: list[bool] = []  # whether each was accepted
 
     def repopulate(self, survivors: Sequence[Particle]) -> list[Particle]:
         offset, population = self._simulation.rng.random(), []
-        for number in range(SPLITTING.chains):
-            start = survivors[int((offset + number) / SPLITTING.chains * len(survivors))]
+        for number in range(self._count):
+            start = survivors[int((offset + number) / self._count * len(survivors))]
             population += self._chain(start if self._stage.is_nested else self._warmed_up(start))
         return population
 

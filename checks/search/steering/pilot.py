@@ -24,7 +24,9 @@ QUANTILE_SPACING = 2**1.5  # the ratio of one listed probability to the next
 _STRESS_CALLS = 256
 
 
-def pilot(target: Target, depth: float, stops: Sequence[int], level: float, name: str) -> Schedule:
+def pilot(
+    target: Target, depth: float, stops: Sequence[int], level: float, name: str, chains: int = SPLITTING.chains
+) -> Schedule:
     """Stages down to a probability of `depth`.
 
     With `stops`, the event is that the score passes `level`, and the stages are places on the route, the stops
@@ -32,7 +34,7 @@ def pilot(target: Target, depth: float, stops: Sequence[int], level: float, name
     """
     with target.simulation(stream(name)) as simulation:
         try:
-            climb = _Climb(simulation, is_widened=target.route[0].spread > 1)
+            climb = _Climb(simulation, chains, is_widened=target.route[0].spread > 1)
             schedule = climb.along_route(level, depth, stops) if stops else climb.through_levels(depth)
             simulation.require_steered()
         except Unsteerable as error:
@@ -41,8 +43,9 @@ def pilot(target: Target, depth: float, stops: Sequence[int], level: float, name
 
 
 class _Climb:
-    def __init__(self, simulation: Simulation, is_widened: bool) -> None:
+    def __init__(self, simulation: Simulation, chains: int, is_widened: bool) -> None:
         self._simulation, self._is_widened = simulation, is_widened
+        self._chains, self._particles = chains, chains * SPLITTING.length
         self._stages: list[Stage] = []
         self._population: list[Particle] = []
         self._blocks: list[int] = []
@@ -51,7 +54,7 @@ class _Climb:
     def through_levels(self, depth: float) -> Schedule:
         self._learn_blocks(0)
         self._stages = [Stage(0, -2 * LARGEST, 1.0)]
-        self._population = first_stage(self._simulation, -2 * LARGEST, SPLITTING.particles)
+        self._population = first_stage(self._simulation, -2 * LARGEST, self._particles)
         jumps = Jumps(self._blocks)
         seen = [scores_and_weights(self._population, jumps)]
         while self._stages[-1].probability > depth:
@@ -62,18 +65,18 @@ class _Climb:
                 break
             seen.append(scores_and_weights(self._population, jumps))
         quantiles = _rough_quantiles(self._stages, seen, jump_sample(self._simulation, jumps, 0, depth / 8), depth / 8)
-        return replace(self._schedule(SPLITTING.particles), quantiles=quantiles)
+        return replace(self._schedule(self._particles), quantiles=quantiles)
 
     def along_route(self, level: float, depth: float, stops: Sequence[int]) -> Schedule:
         self._learn_blocks(stops[-1])
         # Jumps find what a lone draw can do sooner than plain draws would, and a wide law is only a second try.
-        draws, most = 0, SPLITTING.most_first_draws
+        draws, most = 0, SPLITTING.most_first_draws * self._chains // SPLITTING.chains
         if sum(self._blocks) <= 1 or self._is_widened:
-            most = 2 * SPLITTING.particles
-        while len(self._population) < SPLITTING.chains and draws < most:
-            self._population += first_stage(self._simulation, level, SPLITTING.particles)
-            draws += SPLITTING.particles
-        if len(self._population) < SPLITTING.chains / 4:
+            most = 2 * self._particles
+        while len(self._population) < self._chains and draws < most:
+            self._population += first_stage(self._simulation, level, self._particles)
+            draws += self._particles
+        if len(self._population) < self._chains / 4:
             self._examine_dead_end(0, level, has_climbed=False)
             return self._schedule(draws)
         self._stages = [Stage(0, level, len(self._population) / draws)]
@@ -114,14 +117,14 @@ class _Climb:
         survivors = above(simulation.moved_to(self._population, place), level)
         lengths = [len(particle.latents) for particle in survivors]
         stage = Stage(place, level, step=last.step, cut=min(lengths) - 1 if min(lengths) < max(lengths) else 0)
-        chains = Chains(simulation, stage, is_tuning=True)
+        chains = Chains(simulation, stage, self._chains, is_tuning=True)
         population = chains.repopulate(survivors)
         if np.mean(chains.acceptances) < SPLITTING.stuck_below:
             self._obstacle = "the quantity changes too abruptly with its draws for a chain to move among them"
             return False
         inside = 1.0 if place == last.place else share_inside(simulation, population, last)
         if inside < 1:
-            chains = Chains(simulation, replace(stage, step=chains.step, is_nested=False))
+            chains = Chains(simulation, replace(stage, step=chains.step, is_nested=False), self._chains)
             population = chains.repopulate(survivors)
             inside = share_inside(simulation, population, last)
             # Chains that cannot rotate forget slowly, and were measured to miss about a third of the log of `inside`.

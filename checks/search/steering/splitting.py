@@ -66,7 +66,7 @@ def run(target: Target, schedule: Schedule, queries: Sequence[Query], name: str)
         try:
             jumps = Jumps(schedule.blocks)
             split, reach = _by_splitting(simulation, schedule, jumps, queries)
-            jumped, any_jump = _by_jumps(simulation, jumps, queries)
+            jumped, any_jump = by_jumps(simulation, jumps, queries)
             simulation.require_steered()
         except Unsteerable as error:
             return Run(calls=simulation.calls, obstacle=str(error))
@@ -150,7 +150,7 @@ def _by_splitting(
     return split, reach
 
 
-def _by_jumps(simulation: Simulation, jumps: Jumps, queries: Sequence[Query]) -> tuple[np.ndarray, np.ndarray]:
+def by_jumps(simulation: Simulation, jumps: Jumps, queries: Sequence[Query]) -> tuple[np.ndarray, np.ndarray]:
     jumped, any_jump = np.zeros((2, len(queries)))
     positions = defaultdict(list)
     for position, query in enumerate(queries):

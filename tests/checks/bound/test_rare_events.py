@@ -13,6 +13,7 @@ from ermcheck.checks.running.pipeline import Pipeline
 from ermcheck.checks.running.scheduler import Scheduler
 
 CASES = runpy.run_path(str(Path(__file__).parents[2] / "cases" / "tails.py"))
+HIDDEN = runpy.run_path(str(Path(__file__).parents[2] / "cases" / "hidden.py"))["DEVELOPED"]
 SURELY = {"statistic": "1 - delta", "delta": (0.1, 1e-9)}
 GAUSSIAN = "sqrt(2*log(1/delta))"
 
@@ -54,6 +55,22 @@ def two_causes(rng, delta):
 @pytest.mark.parametrize("function", [rare_jump, two_causes])
 def test_a_cause_that_shows_only_far_out_is_found(function):
     assert ec.bound(GAUSSIAN, **SURELY)(function).check().verdict == "refuted"
+
+
+@pytest.mark.parametrize(("name", "low", "high"), [("student_in_a_band", 0.56, 0.68), ("outlier_in_a_band", 0.3, 0.42)])
+def test_a_tail_that_is_heavier_only_between_the_first_lines_is_found(name, low, high):
+    assert low < HIDDEN[name].require().witness["a"] < high
+
+
+def test_a_mean_counts_a_value_that_needs_many_unusual_draws_at_once():
+    result = HIDDEN["jackpot"].require()
+    reading = max(result.readings, key=lambda reading: reading.replicates)
+    assert abs(reading.estimate - 1 - 1e8 * stats.norm.sf(5)) < 4 * reading.error
+
+
+def test_a_mean_that_cannot_be_probed_says_what_it_may_have_missed():
+    claim = ec.bound("1", n=3)(lambda rng, n: np.random.default_rng(rng.integers(2**32)).random())
+    assert "only the values that came up" in claim.require().summary
 
 
 def test_a_function_that_uses_delta_is_called_with_each_delta():
