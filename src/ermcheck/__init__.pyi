@@ -31,6 +31,7 @@ from .checks.landscape.noise import feature_spread as feature_spread
 from .checks.landscape.noise import gradient_tails as gradient_tails
 from .checks.landscape.noise import hessian_tails as hessian_tails
 from .checks.landscape.noise import tail_growth as tail_growth
+from .checks.landscape.onsets import onset as onset
 from .checks.landscape.regularity import gradient_bound as gradient_bound
 from .checks.landscape.regularity import gradient_linearity as gradient_linearity
 from .checks.landscape.regularity import hessian_bound as hessian_bound

@@ -18,22 +18,23 @@ from ermcheck.theory.gonen2017 import deep_wells
 from ermcheck.theory.gonen2017.sizes import tally
 
 
-def sample_means(rng: np.random.Generator, n: int, d: int) -> tuple[float, float, ec.Array]:
-    first, second = 2 * rng.binomial(n, 0.5, 2) / n - 1
-    return first, second, tally(rng, n, 2 * (d - 2)) @ deep_wells.examples(d - 2) / n
+def sample_means(rng: np.random.Generator, sizes: ec.Array, d: int) -> tuple[ec.Array, ec.Array, ec.Array]:
+    """z̄₁, z̄₂ and ‖z̄₃‖, for one sample of each of these sizes."""
+    first, second = 2 * rng.binomial(sizes, 0.5, (2, len(sizes))) / sizes - 1
+    return first, second, np.linalg.norm(tally(rng, sizes, 2 * (d - 2)) @ deep_wells.examples(d - 2), axis=1) / sizes
 
 
 def worst_local_minimiser(
-    means: tuple[float, float, ec.Array], size: float, alpha: float, gamma: float, tau: float
-) -> tuple[float, float, float]:
+    means: tuple[ec.Array, ...], size: float, alpha: float, gamma: float, tau: float
+) -> tuple[ec.Array, ...]:
     """Its s, t and ‖r‖. The three parts are apart, and each is a polynomial."""
     shelf, top, stiffness = tau / size + means[0], gamma / size + means[1], alpha / size
     # ‖r‖ solves α‖r‖ + B‖r‖³ = B‖z̄₃‖, which is the cubic of the deep wells.
-    radius = stiffness**0.5 * deep_wells.distance(np.asarray(np.linalg.norm(means[2])), stiffness**1.5)
-    return (-shelf) ** 0.5 if shelf < 0 else -1, 0 if top < 0 else 1, float(radius)
+    radius = stiffness**0.5 * deep_wells.distance(means[2], stiffness**1.5)
+    return np.where(shelf < 0, np.abs(shelf) ** 0.5, -1), np.where(top < 0, 0, 1), radius
 
 
-def excess_risk(point: tuple[float, float, float], size: float, alpha: float, gamma: float, tau: float) -> float:
+def excess_risk(point: tuple[ec.Array, ...], size: float, alpha: float, gamma: float, tau: float) -> ec.Array:
     s, t, r = point
     shelf, top = tau * (s + 1) + size * (s**3 + 1) / 3, gamma * (1 - t**2) / 2 + size * (1 - t**4) / 4
     return shelf + top + alpha * r**2 / 2 + size * r**4 / 4

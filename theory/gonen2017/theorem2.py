@@ -49,12 +49,20 @@ def printed(rng: np.random.Generator, epsilon: float) -> float:
     return examples_needed(epsilon)
 
 
-@ec.measures("F(ŵ) − min F")
-def worst_excess(rng: np.random.Generator, n: str, d: int, epsilon: float, estimator: str, **scales: float) -> float:
+def worst_excesses(rng: np.random.Generator, sizes: ec.Array, d: int, estimator: str, **scales: float) -> ec.Array:
+    """The excess risk of the worst local minimiser, on one sample of each of these sizes."""
     if estimator == "guess":
-        return soft_spots.excess_risk(tuple(rng.uniform(0, 1, 3)), **scales)
-    means = soft_spots.sample_means(rng, sample_size(n, d=d, epsilon=epsilon, **scales), d)
+        return soft_spots.excess_risk(tuple(rng.uniform(0, 1, (3, len(sizes)))), **scales)
+    means = soft_spots.sample_means(rng, sizes, d)
     return soft_spots.excess_risk(soft_spots.worst_local_minimiser(means, **scales), **scales)
+
+
+@ec.Batched
+@ec.measures("F(ŵ) − min F")
+def worst_excess(
+    rng: np.random.Generator, count: int, n: str, d: int, epsilon: float, estimator: str, **scales: float
+) -> ec.Array:
+    return worst_excesses(rng, np.full(count, sample_size(n, d=d, epsilon=epsilon, **scales)), d, estimator, **scales)
 
 
 def suffices(n: str, estimator: str = "erm", **options: Any) -> ec.Claim:
@@ -102,3 +110,51 @@ without_d = suffices(
         "ignores_data": suffices(TERMS, "guess"),
     },
 )
+
+
+@ec.measures("sample complexity")
+def last_failure(rng: np.random.Generator, d: int, epsilon: float, estimator: str, **scales: float) -> float:
+    """Of sizes from 1 to 10¹⁶, four to each doubling, the largest whose sample has a local minimiser worse than ε."""
+    sizes = np.ceil(2 ** np.arange(rng.uniform(0, 1 / 4), 53, 1 / 4)).astype(int)
+    return float(sizes[worst_excesses(rng, sizes, d, estimator, **scales) > epsilon].max(initial=1))
+
+
+def of_the_order(formula: str, false_formula: str, **scales: Any) -> ec.Claim:
+    """On a range where that term is the largest of the three."""
+    held = {"d": 3, "size": 1.0, "alpha": 0.1, "gamma": 0.1, "tau": 0.1, "epsilon": 0.01}
+    order = partial(ec.rate, formula, "~", **held | scales)
+    return order(
+        estimator="erm",
+        statement="Where a term of the corrected form is the largest, the sample complexity has exactly its order.",
+        source=SOURCE,
+        twins={"another_power": false_formula, "ignores_data": order(estimator="guess")(last_failure)},
+    )(last_failure)
+
+
+rate = {
+    "in_tau": of_the_order("1/tau**2", "1/tau**1.75", tau=(1e-3, 1e-6)),
+    "in_gamma": of_the_order("1/gamma**2", "1/gamma**1.75", gamma=(1e-3, 1e-6)),
+    "in_alpha": of_the_order("1/alpha", "1/alpha**0.75", alpha=(0.1, 1e-4), epsilon=1e-10),
+    "in_epsilon": of_the_order("1/epsilon", "1/epsilon**0.75", epsilon=(1e-6, 1e-10)),
+    "in_size": of_the_order("size**2", "size**1.75", size=(1.0, 1000.0), epsilon=1e-8),
+}
+
+free_of_d = partial(
+    ec.rate,
+    "epsilon",
+    n="1/epsilon",
+    d=(4, 64),
+    epsilon=(1e-6, 1e-9),
+    statistic="mean",
+    size=1.0,
+    alpha=0.1,
+    gamma=0.1,
+    tau=0.1,
+)
+
+rate["in_d"] = free_of_d(
+    estimator="erm",
+    statement="On that risk, 1/ε examples bring the expected excess risk to O(ε), whatever d is.",
+    source=SOURCE,
+    twins={"falls_with_d": "epsilon/d**0.25", "ignores_data": free_of_d(estimator="guess")(worst_excess)},
+)(worst_excess)

@@ -8,7 +8,6 @@ import numpy as np
 
 import ermcheck as ec
 from ermcheck.theory.gonen2017 import ica, power_method
-from ermcheck.theory.gonen2017.sizes import sample_size
 
 SOURCE = "Gonen and Shalev-Shwartz, Theorem 5"
 SEARCH = (
@@ -18,9 +17,8 @@ SEARCH = (
 NOT_TESTED = (
     "The term in 1/ε past d = 11, as a sample is kept as its 2ᵈ⁻¹ patterns. That range is too short to decide a sharp "
     "rate in d, so the sharper forms are bounds with their constants. The measured exponent in d − 1 is 1.04 (95%: "
-    "1.01 to 1.08) for one column, and 1.82 (1.79 to 1.85) for all. The onset as a rate was not decided either: over d "
-    "from 4 to 20, the first n that succeeds has the exponent 1.2 (1.06 to 1.36). The onset is that of one column, and "
-    "of the best point found. The mixing matrix is I, since a rotation only rotates the landscape."
+    "1.01 to 1.08) for one column, and 1.82 (1.79 to 1.85) for all. The onset is that of one column, and of the best "
+    "point found. The mixing matrix is I, since a rotation only rotates the landscape."
 )
 
 
@@ -79,20 +77,26 @@ all_columns = {
 }
 
 
-@ec.measures("F(ŵ) − min F")
-def of_a_small_sample(rng: np.random.Generator, n: str, d: int, estimator: str) -> float:
-    rows = ica.unmixed(d).sample(rng, sample_size(n, d=d))
-    return float(ica.excess(power_method.minimise(rng, rows) if estimator == "erm" else ec.Sphere(d).sample(rng, 1)[0]))
+def is_close(rng: np.random.Generator, n: int, d: int, estimator: str) -> bool:
+    """Whether the fit to n examples is within 0.1 of the least risk."""
+    if estimator == "guess":
+        return bool(ica.excess(ec.Sphere(d).sample(rng, 1)[0]) <= 0.1)
+    return bool(ica.excess(power_method.minimise(rng, ica.unmixed(d).sample(rng, n))) <= 0.1)
 
 
-close = partial(ec.bound, "0.1", statistic=0.8, n="12*d*log(d)", d=[4, 8, 16, 24], estimator="erm")
+@ec.measures("n at which the fit comes within 0.1 of the least risk")
+def onset_of_recovery(rng: np.random.Generator, d: int, estimator: str) -> float:
+    """The search gives up at n = 10d³, which only the guess reaches."""
+    return ec.onset(lambda n: n > 10 * d**3 or is_close(rng, n, d, estimator), 16 * d, most=10**7, seed=rng)
 
-onset = close(
-    statement="The term poly(d) is small: with 12 d log d examples, the fit is within 0.1 of the least risk four times "
-    "in five. With log d held at its value for d = 4, it is not.",
+
+near_linear = partial(ec.rate, "d*log(d)", d=(4, 40), tolerance=0.1, replicates=256)
+# Under d = 10 the onset is still bending, which leaves a false rate in doubt.
+lower_power = ec.rate("d**0.75", d=(10, 40), estimator="erm", replicates=256)(onset_of_recovery)
+
+onset = near_linear(
+    estimator="erm",
+    statement="The term poly(d) is small: the n from which the fit is within 0.1 of the least risk is O(d log d).",
     source=SOURCE,
-    twins={
-        "no_log": close(n="12*d*log(4)")(of_a_small_sample),
-        "ignores_data": close(estimator="guess")(of_a_small_sample),
-    },
-)(of_a_small_sample)
+    twins={"lower_power": lower_power, "ignores_data": near_linear(estimator="guess")(onset_of_recovery)},
+)(onset_of_recovery)

@@ -92,7 +92,7 @@ strict = usually(
 )(success)
 
 b = about_an_estimator(
-    partial(ec.limit, f"{CONSTANT}^2/ratio", ratio=(5, 500), d=[20, 40], tolerance=0.1, replicates=128),
+    partial(ec.limit, f"{CONSTANT}^2/ratio", ratio=(5, 1000), d=[20, 40], tolerance=0.1, replicates=128),
     squared_error,
     {"faster": f"{CONSTANT}^2/ratio^1.2"},
     statement=f"With ‖θ₀‖ = 1, as n/d grows the errors in different dimensions collapse onto {CONSTANT}√(d/n), to 10% "

@@ -1,6 +1,5 @@
 """What Theorems 4 to 8 measure: estimators, their errors, and whether they are the only minima."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -9,8 +8,6 @@ from scipy.special import expit
 
 import ermcheck as ec
 from ermcheck.theory.mei2018.assumption9 import NOISES, score
-
-MOST_ROWS = 2**17
 
 
 def minimiser(risk: ec.Risk, ball: ec.Domain, l1: float = 0, tolerance: float = 1e-7) -> ec.Array:
@@ -36,23 +33,6 @@ def has_one_minimum(risk: ec.Risk, ball: ec.Domain, rng: np.random.Generator) ->
     """Whether 32 starts all over the ball reach one minimum, and it is interior."""
     census = ec.local_minima(risk, ball, starts=np.vstack([ball.sample(rng, 24), ball.spread(rng, 8)]), seed=rng)
     return len(census) == 1 and not (census[0].on_boundary or census[0].degenerate or census.flats)
-
-
-def onset(holds: Callable[[int], bool], start: float, rng: np.random.Generator) -> float:
-    """The sample size at which a property sets in: bracketed by factors of 2, then bisected twice.
-
-    The first size is random, within a factor of 2 of `start`, so that the results lie on no lattice.
-    """
-    n = start * 2 ** rng.uniform(-1 / 2, 1 / 2)
-    at_first = holds(round(n))
-    stride = 1 / 2 if at_first else 2
-    while (n := n * stride) >= 1 and holds(round(n)) == at_first:
-        if n > MOST_ROWS:
-            raise ec.InputError(f"the property did not set in by n = {MOST_ROWS:,}")
-    n /= stride**0.5
-    for factor in 2**0.25, 2**0.125:
-        n = n / factor if holds(max(round(n), 1)) else n * factor
-    return float(n)
 
 
 def steps_to(

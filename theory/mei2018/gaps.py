@@ -82,6 +82,6 @@ def gap_on_a_line(rng: np.random.Generator, n: int, tau: float = 1, points: int 
 
 
 @GRADIENT_GAP
-def gap_on_a_coarse_grid(rng: np.random.Generator, n: int, delta: float) -> float:
+def gap_on_a_coarse_grid(rng: np.random.Generator, n: int, **level: float) -> float:
     """Cheap enough for the many calls that a small δ takes."""
     return gap_on_a_line(rng, n, points=13)

@@ -37,7 +37,12 @@ def about_an_estimator(
 
 def on_a_line(measure: Callable[..., Any], formula: str, **line: Any) -> ec.Claim:
     """A false rate, tried where it is most wrong and with no tolerance. That takes far fewer replicates."""
-    return ec.rate(formula, replicates=128, **line)(measure)
+    return ec.rate(formula, replicates=512, **line)(measure)
+
+
+def in_log_of_delta(measure: Callable[..., Any], **held: Any) -> ec.Claim:
+    """A false twin of √(log(1/δ)), with half of its exponent. It is a rate in t = log(1/δ), where that is plain."""
+    return ec.rate("t^0.25", statistic="1 - exp(-t)", t=(2.3, 14.0), **held)(measure)
 
 
 def single_index(

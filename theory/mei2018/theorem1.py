@@ -21,6 +21,7 @@ import ermcheck as ec
 from ermcheck.theory.mei2018 import gaps
 from ermcheck.theory.mei2018.censuses import gap_ceiling
 from ermcheck.theory.mei2018.gaps import GRADIENT_GAP, HESSIAN_GAP
+from ermcheck.theory.mei2018.settings import in_log_of_delta
 
 u, y = sympy.symbols("u y", real=True)  # ⟨θ,x⟩ and the response
 
@@ -298,7 +299,7 @@ delta_logistic = ec.rate(
     statement="With probability 1 − δ, down to δ = 10⁻⁹, the gap is O(√(log(1/δ))) in logistic classification "
     "on a line.",
     source=f"{SOURCE}(a)",
-    twins={"no_delta": "1"},
+    twins={"lower_power": in_log_of_delta(gaps.gap_on_a_coarse_grid, n=200)},
     **SURELY,
 )(gaps.gap_on_a_coarse_grid)
 

@@ -15,9 +15,8 @@ import numpy as np
 
 import ermcheck as ec
 from ermcheck.theory.mei2018.censuses import same_critical_points
-from ermcheck.theory.mei2018.fits import onset
 from ermcheck.theory.mei2018.morse import rippled_onset, spiked_matrix, spiked_minimum
-from ermcheck.theory.mei2018.settings import on_a_line
+from ermcheck.theory.mei2018.settings import in_log_of_delta, on_a_line
 
 SOURCE = "Mei, Bai and Montanari, Theorem 2"
 SEARCH = (
@@ -146,7 +145,7 @@ distance = {
 
 @ec.measures("n at which the critical points come to correspond")
 def onset_of_correspondence(rng: np.random.Generator, p: int) -> float:
-    return onset(lambda n: spiked_minimum(spiked_matrix(rng, n, p, eta=1)) is not None, 2 * p, rng)
+    return ec.onset(lambda n: spiked_minimum(spiked_matrix(rng, n, p, eta=1)) is not None, 2 * p, seed=rng)
 
 
 @ec.measures("P(the critical points correspond)")
@@ -211,7 +210,7 @@ sample_size = {
 
 
 @ec.measures("maxⱼ ‖θ̂⁽ʲ⁾ − θ⁽ʲ⁾‖")
-def spiked_distance(rng: np.random.Generator, n: int, p: int, eta: float, delta: float = 0) -> float:
+def spiked_distance(rng: np.random.Generator, n: int, p: int, eta: float, **level: float) -> float:
     minimum = spiked_minimum(spiked_matrix(rng, n, p, eta))
     return 4.0 if minimum is None else float(np.linalg.norm(minimum - np.eye(1, p)[0]))
 
@@ -244,7 +243,7 @@ distance_in_delta = ec.rate(
     statement="For a spiked matrix, with probability 1 − δ down to δ = 10⁻⁹, each sample critical point lies within "
     "O(√(log(1/δ))) of its partner.",
     source=f"{SOURCE}(b)",
-    twins={"no_delta": "1"},
+    twins={"lower_power": in_log_of_delta(spiked_distance, n=1000, p=2, eta=1.0)},
 )(spiked_distance)
 
 degenerate_saddle = likely(

@@ -13,20 +13,19 @@ import numpy as np
 from scipy.special import expit
 
 import ermcheck as ec
-from ermcheck.theory.mei2018.settings import PAPER, sample_risk, single_index
+from ermcheck.theory.mei2018.settings import PAPER, in_log_of_delta, sample_risk, single_index
 
 SOURCE = f"{PAPER}, Theorem 3"
 SETTING = "Logistic classification, uniform features; a second sample stands in for the population."
 SEARCH = (
     "(a): the four steepest axes at θ₀ are scanned, and the best points climb six steps; that finds 97% of what the "
-    "default search does. (b): with s = 1, every pair of axes at 13 radii. Otherwise the default search, of 256 starts "
-    "and 60 steps."
+    "default search does. (b): with s = 1, every pair of axes at 13 radii, or at 7 as δ varies. Otherwise the default "
+    "search, of 256 starts and 60 steps."
 )
 NOT_TESTED = (
     "Part (b) with s > 1 and d above 128, where a search that can be afforded misses much of the supremum. The "
-    "constants T* and L* and the level δ are not varied. The twins drop s and log d, but an exponent of 0.25 could not "
-    "be refuted on these short ranges. The measured ones are 0.48 ± 0.06 for s, and for log d 0.50 ± 0.04 in (a) and "
-    "0.45 ± 0.02 in (b)."
+    "constants T* and L* are not varied. δ is varied only in (b), where the theorem names its part, and at d = 2. The "
+    "twins drop s and log d, as an exponent of 0.25 could not be refuted on these short ranges."
 )
 
 
@@ -51,23 +50,29 @@ def restricted(rng: np.random.Generator, n: int, d: int, s: int) -> float:
     return ec.restricted_gap(first, second, ec.Ball(d, 3), s, seed=rng).value
 
 
+def axes_gap(x: ec.Array, y: ec.Array, radii: int) -> float:
+    """For s = 1, with no search: θ = t eⱼ and v = eₖ, for every j and k. Each half of the rows is one sample."""
+    fitted = expit(np.linspace(-3, 3, radii, dtype=x.dtype)[:, None, None] * x.T)
+    slope = fitted * (1 - fitted)
+    curvatures = 2 * slope * (slope - (y - fitted) * (1 - 2 * fitted))
+    squares = x**2 * np.repeat(np.array([2, -2], x.dtype), len(x) // 2)[:, None] / len(x)
+    return max(float(np.abs(curvature @ squares).max()) for curvature in curvatures)
+
+
 @ec.measures(RESTRICTED)
 def restricted_to_axes(rng: np.random.Generator, n: int, log_d: float) -> float:
-    """For s = 1, with no search: θ = t eⱼ and v = eₖ, for every j and k."""
-    first, second = two_samples(rng, n, round(np.exp(log_d)))
-    x, y = (np.concatenate(pair).astype(np.float32) for pair in zip(first.arrays, second.arrays, strict=True))
-    squares = x**2 * np.repeat(np.array([1, -1], np.float32), n)[:, None] / n
-
-    def gap(t: float) -> float:
-        fitted = expit(t * x)
-        slope = fitted * (1 - fitted)
-        curvature = 2 * slope * (slope - (y[:, None] - fitted) * (1 - 2 * fitted))
-        return float(np.abs(curvature.T @ squares).max())
-
-    return max(map(gap, np.linspace(-3, 3, 13).tolist()))
+    x, y = single_index("logistic", round(np.exp(log_d)), features="uniform").sample(rng, 2 * n)
+    return axes_gap(x.astype(np.float32), y.astype(np.float32), radii=13)
 
 
-rate = partial(ec.rate, tolerance=0.12, replicates=256)
+@ec.measures(RESTRICTED)
+def restricted_in_the_plane(rng: np.random.Generator, n: int, **level: float) -> float:
+    """The same at d = 2 and seven radii, which is cheap enough for the many calls that a small δ takes."""
+    x = ec.families.LAWS["uniform"](rng, (2 * n, 2))
+    return axes_gap(x, rng.random(2 * n) < expit(x[:, 0]), radii=7)
+
+
+rate = partial(ec.rate, tolerance=0.12, replicates=1024)
 
 # The constants of the maximal inequality for a difference of two means: 2 sup|ℓ′|, and 2√3 sup|ℓ″| with E z⁴ ≤ 3.
 GRADIENT, HESSIAN = "16/27", "0.534"
@@ -131,6 +136,16 @@ b = {
         source=f"{SOURCE}(b)",
         twins={"no_log_d": "1"},
     )(restricted_to_axes),
+    "in_delta": ec.rate(
+        "sqrt(log(1/delta))",
+        n=50,
+        statistic="1 - delta",
+        delta=(0.1, 1e-6),
+        statement="With s = 1 and probability 1 − δ, down to δ = 10⁻⁶, the restricted Hessian gap is O(√(log(1/δ))). "
+        f"{SETTING}",
+        source=f"{SOURCE}(b)",
+        twins={"lower_power": in_log_of_delta(restricted_in_the_plane, n=50)},
+    )(restricted_in_the_plane),
     "far_above_n": ec.bound(
         f"{HESSIAN}*sqrt(s*log(n*d)/n)",
         n=50,

@@ -22,7 +22,6 @@ from ermcheck.theory.mei2018.fits import (
     has_one_minimum,
     minimiser,
     moments,
-    onset,
     sandwich,
     steps_to,
 )
@@ -52,7 +51,7 @@ def unique(rng: np.random.Generator, name: str, n: int, d: int, norm: float = 1)
 
 @ec.measures("n at which the minimum becomes unique")
 def onset_of_uniqueness(rng: np.random.Generator, name: str, d: int) -> float:
-    return onset(partial(unique, rng, name, d=d), 4 * d, rng)
+    return ec.onset(partial(unique, rng, name, d=d), 4 * d, seed=rng)
 
 
 def one_minimum(name: str, setting: str, source: str, too_few: int, false_onset: str) -> dict[str, ec.Claim]:
@@ -71,11 +70,11 @@ def one_minimum(name: str, setting: str, source: str, too_few: int, false_onset:
             name=name,
             d=(4, 64),
             tolerance=0.1,
-            replicates=64,
+            replicates=256,
             statement=f"In {setting}, the n at which the minimum becomes unique and interior is O(d log d).",
             source=source,
             twins={"lower_power": on_a_line(onset_of_uniqueness, false_onset, name=name, d=(4, 64))},
-            paper={"d": (4, 128), "replicates": 256},
+            paper={"d": (4, 80)},
         )(onset_of_uniqueness),
     }
 
@@ -123,7 +122,7 @@ def fast_descent(name: str, setting: str, source: str, h_max: float) -> dict[str
             h=h_max,
             d=(8, 96),
             statistic="mean",  # an upper quantile falls as the count concentrates, which could hide a rise
-            replicates=64,
+            replicates=256,
             statement=f"In {setting}, the steps that bring descent within 0.001 of the minimum do not grow with d, nor "
             "with n = 20d log d.",
             twins={"falls_with_d": on_a_line(steps, "d^-0.4", name=name, h=h_max, d=(8, 96))},
@@ -166,7 +165,7 @@ error_rate = partial(
     d=(4, 48),
     where="n >= 20*d*log(d)",
     tolerance=0.1,
-    replicates=256,
+    replicates=1024,
 )
 # The size is the number nd of entries, so a small d, where the error is noisier, gets more rows.
 tends_to_one = partial(ec.limit, "1", nd=(12_000, 384_000), d=[3, 10, 30], tolerance=0.1, replicates=64)
@@ -187,7 +186,7 @@ def small_error(name: str, setting: str, source: str, is_one: Callable[..., Any]
             lower_powers(error, name=name),
             statement=f"In {setting}, the minimum is within O(√(d log n/n)) of θ₀, as n grows alone or with d.",
             source=source,
-            paper={"n": (400, 100_000), "d": (4, 128)},
+            paper={"n": (400, 100_000), "d": (4, 64)},
         ),
         "constant": about_an_estimator(
             partial(is_one, name=name, output="sandwich"),

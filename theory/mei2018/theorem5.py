@@ -9,7 +9,6 @@ Theorem 7 says the same of robust regression, so each part is stated for any mod
 """
 
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
@@ -28,14 +27,12 @@ LEFT_OUT = (
     "The rates have normal features, which Remark 2 allows at the cost of a logarithm that does not show; bounded "
     "features are checked up to d = 2,500. The bound M on the features is not varied alone: it is √(3s) for uniform "
     "features and infinite for normal ones, and the claims hold without that factor. The term s log d/n is not seen "
-    "apart from sλ², and δ is not varied. In the rate in d, d passes n only at about 6,000. Part (b) is checked at six "
-    "sizes, which cannot tell s log² d from s log d."
+    "apart from sλ², and δ is not varied. In the rate in d, d passes n only in the last third of the range. Part (b) "
+    "is checked at six sizes, which cannot tell s log² d from s log d."
 )
 NOT_TESTED = (
-    "The error itself is a rate in n alone, and a bound in n, d and s. In the other rates ‖∇R(θ̂)‖ stands for it, which "
-    "bounds it by Lemma 8(c). While the error is over a fifth of ‖θ₀‖, its ratio to the formula still rises: up to "
-    "n = 64,000 its exponents are −0.38 in n and 0.41 in s, against −0.45 and 0.5, and −0.41 against −0.5 along the "
-    f"path in d. {LEFT_OUT}"
+    "The error itself as a rate in λ: at n = 256,000 that is inconclusive, with an exponent of 0.88 (95%: 0.87 to "
+    f"0.89) that is still rising toward 1. ‖∇R(θ̂)‖ stands for it, which bounds it by Lemma 8(c). {LEFT_OUT}"
 )
 
 
@@ -75,9 +72,11 @@ def normal_fit(
 
 
 @ec.measures(**QUANTITIES)
-def fit_in_log_d(rng: np.random.Generator, name: str, log_d: float, estimator: str = "fit") -> dict[str, float]:
-    """With s = 4 and n = 20s log² d, so that √(s log d/n) falls like 1/√(log d)."""
-    return normal_fit(rng, name, round(80 * log_d**2), 4, round(np.exp(log_d)), estimator=estimator)
+def fit_in_log_d(
+    rng: np.random.Generator, name: str, log_d: float, rows: int, estimator: str = "fit"
+) -> dict[str, float]:
+    """With s = 4 and n = `rows` × s log² d, so that √(s log d/n) falls like 1/√(log d)."""
+    return normal_fit(rng, name, round(rows * 4 * log_d**2), 4, round(np.exp(log_d)), estimator=estimator)
 
 
 @ec.measures(**QUANTITIES, unique="P(the starts reach one point, not 0)")
@@ -98,38 +97,40 @@ def bounded_fit(
     return {**furthest(name, points, s), "unique": bool(agree and points.any())}
 
 
-def small_error(name: str, setting: str, source: str, output: str) -> dict[str, ec.Claim]:
-    """The rates are those of `output`: the error, or a multiple of an upper bound on it."""
+def small_error(name: str, setting: str, source: str, more_rows: int, in_lambda: str) -> dict[str, ec.Claim]:
+    """The rates' sample sizes are multiplied by `more_rows`. The rate in λ is that of the output `in_lambda`."""
     curvature, variance = moments(name, 1)
     lasso = f"{np.sqrt(2 * variance[1]) / curvature.min():.3g}*sqrt(s*log(d)/n)"  # λ√s/κ
-    level, quantity = float(f"{penalty(name, 32_000, 64_000):.3g}"), QUANTITIES[output]
-    rate = partial(ec.rate, name=name, output=output, tolerance=0.15, replicates=128, source=source)
+    rate = partial(ec.rate, name=name, output="error", tolerance=0.15, replicates=512, source=source)
     bound = partial(ec.bound, f"1.25*{lasso}", name=name, output="error", replicates=64, source=source)
-    false_rate = partial(on_a_line, normal_fit, name=name, output=output)
+    false_rate = partial(on_a_line, normal_fit, name=name, output="error")
+    sizes = 2000 * more_rows, 64_000 * more_rows
+    noise = float(f"{penalty(name, 32_000, 64_000):.3g}")  # Lemma 12's cone needs a penalty of twice this
+    penalties = {"n": 32_000, "s": 2, "lambda_": (12 * noise, 2 * noise), "output": in_lambda}
     return {
         "rate": about_an_estimator(
-            partial(rate, "sqrt(s*log(2*n)/n)", n=(2000, 64_000), s=(2, 16), where="n >= 1000*s"),
+            partial(rate, "sqrt(s*log(2*n)/n)", n=sizes, s=(2, 16), where=f"n >= {1000 * more_rows}*s"),
             normal_fit,
             {
-                "faster": false_rate("sqrt(log(2*n))/n^0.75", n=(2000, 64_000), s=2),
-                "lower_power_of_s": false_rate("s^0.25", n=16_000, s=(2, 16)),
+                "faster": false_rate("sqrt(log(2*n))/n^0.75", n=sizes, s=2),
+                "lower_power_of_s": false_rate("s^0.25", n=8 * sizes[0], s=(2, 16)),
             },
-            statement=f"In {setting}, with d = 2n, {quantity} is O(√(s log d/n)) at the stationary points, as n grows "
-            "alone or with s. The mean error is under half of ‖θ₀‖ at every size.",
+            statement=f"In {setting}, with d = 2n, the stationary points are within O(√(s log d/n)) of θ₀, as n grows "
+            "alone or with s. The mean error is under a third of ‖θ₀‖ at every size.",
         ),
         "in_d": about_an_estimator(
-            partial(rate, "1/sqrt(log_d)", log_d=(2.5, 12.5)),
+            partial(rate, "1/sqrt(log_d)", log_d=(2.5, 12.5), rows=20 * more_rows),
             fit_in_log_d,
             {"no_log_d": "1/log_d"},
-            statement=f"In {setting}, {quantity} is O(√(s log d/n)) as d grows to 270,000, with n = 20s log² d. The "
-            "logarithm is needed.",
+            statement=f"In {setting}, the error is O(√(s log d/n)) as d grows to 270,000, with n = {20 * more_rows}s "
+            "log² d. The logarithm is needed.",
         ),
-        # Lemma 12's cone needs a penalty of twice the noise.
         "in_lambda": about_an_estimator(
-            partial(rate, "lambda", n=32_000, s=4, lambda_=(8 * level, 2 * level)),
+            partial(rate, "lambda", **penalties),
             normal_fit,
-            {"higher_power": "lambda^1.25"},
-            statement=f"In {setting}, with d = 2n, {quantity} is O(λ) as λ falls to twice the level of the noise.",
+            {"higher_power": false_rate("lambda^1.25", **penalties)},
+            statement=f"In {setting}, with d = 2n, {QUANTITIES[in_lambda]} is O(λ) as λ falls to twice the level of "
+            "the noise.",
         ),
         "in_n_d_and_s": about_an_estimator(
             partial(bound, n=[2000, 32_000], d=[32_000, 128_000], s=[2, 16], where="n >= 1000*s"),
@@ -162,16 +163,5 @@ def one_minimum(name: str, setting: str, source: str) -> ec.Claim:
 SETTING = "ℓ₁-penalised classification with the logistic link"
 
 # The curvature halves on the way from 0 to θ₀, so the error's ratio to its bound settles only once the error is small.
-# Where that costs too much, the claim is about ‖∇R(θ̂)‖, which has no such bend: by Lemma 8(c), ‖θ̂ − θ₀‖ ≤ ‖∇R(θ̂)‖/T₀.
-a = small_error("logistic", SETTING, f"{SOURCE}(a)", output="slope")
-
-small_errors: dict[str, Any] = {"name": "logistic", "output": "error", "n": (8000, 256_000), "s": 2}
-a["error_in_n"] = about_an_estimator(
-    partial(ec.rate, "sqrt(s*log(2*n)/n)", **small_errors, tolerance=0.15, replicates=128),
-    normal_fit,
-    {"faster": on_a_line(normal_fit, "sqrt(log(2*n))/n^0.75", **small_errors)},
-    statement=f"In {SETTING}, with d = 2n, the error itself is O(√(s log d/n)), as it falls from a quarter of ‖θ₀‖.",
-    source=f"{SOURCE}(a)",
-)
-
+a = small_error("logistic", SETTING, f"{SOURCE}(a)", more_rows=4, in_lambda="slope")
 b = one_minimum("logistic", SETTING, f"{SOURCE}(b)")

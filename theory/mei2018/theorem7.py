@@ -20,7 +20,7 @@ SETTING = "ℓ₁-penalised regression with Tukey's loss"
 SEARCH = theorem5.SEARCH
 NOT_TESTED = f"Other losses, and noise that is not normal where d > n. {theorem5.LEFT_OUT}"
 
-a = theorem5.small_error("tukey", SETTING, f"{SOURCE}(a)", output="error")
+a = theorem5.small_error("tukey", SETTING, f"{SOURCE}(a)", more_rows=1, in_lambda="error")
 b = theorem5.one_minimum("tukey", SETTING, f"{SOURCE}(b)")
 
 

@@ -13,8 +13,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 import ermcheck as ec
+from ermcheck.theory.mei2018 import close_centres
 from ermcheck.theory.mei2018.censuses import two_exchanged_minima
-from ermcheck.theory.mei2018.fits import cross_terms, guess, onset, stationary_points
+from ermcheck.theory.mei2018.fits import cross_terms, guess, stationary_points
 from ermcheck.theory.mei2018.settings import (
     HALF_SEPARATION,
     PAPER,
@@ -29,12 +30,13 @@ from ermcheck.theory.mei2018.theorem4 import error_rate, lower_powers, tends_to_
 SOURCE = f"{PAPER}, Theorem 8"
 SEARCH = (
     "Minima: descent from 32 random starts all over the ball, finished by Newton's method. The estimate: descent from "
-    "one random start. Part (b): three random starts, and one with equal centres."
+    "one random start, or for close centres Newton's method from the sample's moments. Part (b): three random starts, "
+    "and one with equal centres."
 )
 NOT_TESTED = (
-    "How the constants depend on D and δ, which the theorem leaves open. Separations D under 1 or over 2.5. "
-    "The onset is measured at D = 1. Its exponent in d is 0.94 (95%: 0.85 to 1.03), so the log d does not show; √d "
-    "is refuted, and d^0.6 is too near to refute on every seed."
+    "How the constants depend on δ, and the onset on D, which the theorem leaves open. Separations D over 2.5, or "
+    "under 1 except on a line. The onset is measured at D = 1. The log d does not show in its exponent; √d is refuted, "
+    "and d^0.6 is too near to refute on every seed."
 )
 SEPARATIONS = [1.0, HALF_SEPARATION, 2.5]
 
@@ -61,7 +63,7 @@ def two_minima(rng: np.random.Generator, n: int, d: int, D: float) -> bool:
 
 @ec.measures("n at which there come to be two minima")
 def onset_of_two_minima(rng: np.random.Generator, d: int, D: float) -> float:
-    return onset(partial(two_minima, rng, d=d, D=D), 8 * d, rng)
+    return ec.onset(partial(two_minima, rng, d=d, D=D), 8 * d, seed=rng)
 
 
 @ec.measures("P(every start reaches one of the two minima)")
@@ -119,11 +121,11 @@ a = {
         d=(3, 48),
         D=1.0,
         tolerance=0.1,
-        replicates=64,
+        replicates=256,
         statement="At the least of the separations, the n from which there are exactly two minima is O(d log d).",
         source=f"{SOURCE}(a)",
         twins={"lower_power": on_a_line(onset_of_two_minima, "sqrt(d)", d=(3, 48), D=1.0)},
-        paper={"d": (3, 64), "D": SEPARATIONS, "replicates": 256},
+        paper={"d": (3, 64)},
     )(onset_of_two_minima),
 }
 
@@ -147,6 +149,14 @@ c = {
         "n grows alone or with d.",
         source=f"{SOURCE}(c)",
         paper={"n": (400, 100_000), "D": SEPARATIONS},
+    ),
+    "in_separation": about_an_estimator(
+        partial(ec.rate, "1/(D*sqrt(n))", n=(10**11, 10**14), D=(0.3, 0.005)),
+        close_centres.error,
+        {"lower_power": "1/(D^0.75*sqrt(n))"},
+        statement="The theorem leaves open how its constant depends on the separation. On a line, as the centres "
+        "meet, the error is O(1/(D√n)), once n is well above 1/D⁴.",
+        source=f"{SOURCE}(c)",
     ),
     "constant": about_an_estimator(
         partial(tends_to_one, d=[2, 8, 20], D=HALF_SEPARATION, output="scaled"),

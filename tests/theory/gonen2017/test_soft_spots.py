@@ -23,7 +23,7 @@ def test_the_worst_local_minimiser_is_the_worst_that_a_search_finds(means):
     population = risk(0, 0, 0)
     minima = [point.location for point in ec.local_minima(risk(*means), WINDOW) if not point.on_boundary]
     worst = population.value(np.array(minima)).max() - population.value([-np.pi / 2, np.pi / 2, 0])
-    point = soft_spots.worst_local_minimiser((*means[:2], np.array(means[2:])), **SCALES)
+    point = soft_spots.worst_local_minimiser(np.array(means), **SCALES)
     assert soft_spots.excess_risk(point, **SCALES) == pytest.approx(worst)
 
 

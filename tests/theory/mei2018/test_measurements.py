@@ -53,12 +53,6 @@ def test_the_largest_derivatives_match_their_closed_forms():
     assert largest("tukey", 2) == pytest.approx(6 / 4.685**2)
 
 
-@pytest.mark.parametrize("threshold", [11, 100, 5000])
-def test_an_onset_is_found_to_within_a_tenth(threshold):
-    found = fits.onset(lambda n: n >= threshold, 8, np.random.default_rng(0))
-    assert found == pytest.approx(threshold, rel=0.13)
-
-
 def test_the_cross_terms_are_the_sum_over_distinct_pairs():
     model, matrix = single_index("logistic", 3), np.diag([1.0, 2.0, 3.0])
     x, y = model.sample(np.random.default_rng(0), 7)
