@@ -22,7 +22,7 @@ def sample_size(formula: str, **scales: float) -> int:
     return math.ceil(_as_function(formula, tuple(scales))(*scales.values()))
 
 
-def tally(rng: np.random.Generator, n: int | ec.Array, kinds: int, size: int | None = None) -> ec.Array:
+def tally(rng: np.random.Generator, n: int | np.ndarray, kinds: int, size: int | None = None) -> ec.Array:
     """How often each of these equally likely kinds of example comes in n draws, or in each of several such samples.
 
     A generator that is seeded from `rng` cannot be steered. That spares a bound its probes for rare draws, which take

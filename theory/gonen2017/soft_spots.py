@@ -18,7 +18,7 @@ from ermcheck.theory.gonen2017 import deep_wells
 from ermcheck.theory.gonen2017.sizes import tally
 
 
-def sample_means(rng: np.random.Generator, sizes: ec.Array, d: int) -> tuple[ec.Array, ec.Array, ec.Array]:
+def sample_means(rng: np.random.Generator, sizes: np.ndarray, d: int) -> tuple[ec.Array, ec.Array, ec.Array]:
     """z̄₁, z̄₂ and ‖z̄₃‖, for one sample of each of these sizes."""
     first, second = 2 * rng.binomial(sizes, 0.5, (2, len(sizes))) / sizes - 1
     return first, second, np.linalg.norm(tally(rng, sizes, 2 * (d - 2)) @ deep_wells.examples(d - 2), axis=1) / sizes

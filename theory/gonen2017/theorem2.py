@@ -49,7 +49,7 @@ def printed(rng: np.random.Generator, epsilon: float) -> float:
     return examples_needed(epsilon)
 
 
-def worst_excesses(rng: np.random.Generator, sizes: ec.Array, d: int, estimator: str, **scales: float) -> ec.Array:
+def worst_excesses(rng: np.random.Generator, sizes: np.ndarray, d: int, estimator: str, **scales: float) -> ec.Array:
     """The excess risk of the worst local minimiser, on one sample of each of these sizes."""
     if estimator == "guess":
         return soft_spots.excess_risk(tuple(rng.uniform(0, 1, (3, len(sizes)))), **scales)
