@@ -12,7 +12,7 @@ from ermcheck.checks.claims.scales import describe
 from ermcheck.checks.claims.scope import Scope
 from ermcheck.checks.claims.seeds import stream
 from ermcheck.checks.claims.specification import Specification
-from ermcheck.checks.kinds.derivatives.comparison import compare_derivatives
+from ermcheck.checks.kinds.derivatives.comparison import compare_derivatives, holds_only_away_from_kinks
 from ermcheck.checks.kinds.derivatives.functions import Function, differ, split_pair
 from ermcheck.checks.running.claim import Claim, decorator
 from ermcheck.checks.search.draws import draw_fractions
@@ -92,15 +92,24 @@ class Derivatives(Kind[Family]):
         return Family(scope, list(zip(results, configurations, strict=True)))
 
     def word(self, finding: Family) -> Result:
-        worst_first = [Verdict.REFUTED, Verdict.INCONCLUSIVE, Verdict.SUPPORTED]
-        result, at = min(finding.members, key=lambda member: worst_first.index(member[0].verdict))
+        result, at = min(finding.members, key=lambda member: _standing(member[0]))
         if at := finding.scope.varying(at):
             lead = f"At {describe(at)}: "
             if result.verdict == Verdict.SUPPORTED:
                 tried = f"all {len(finding.members)} configurations tried, for {finding.scope}"
-                lead = f"The derivatives are right at {tried}. {lead}"
+                if holds_only_away_from_kinks(result):
+                    elsewhere = f"Away from kinks, the derivatives are right at {tried}."
+                    result = replace(result, summary=f"{result.summary} {elsewhere}")
+                else:
+                    lead = f"The derivatives are right at {tried}. {lead}"
             result = replace(result, summary=lead + result.summary, witness=result.witness and {**at, **result.witness})
         return replace(result, replicates=sum(member.replicates for member, _ in finding.members))
+
+
+def _standing(result: Result) -> tuple[int, bool]:
+    """The member of a family that stands worst speaks for it."""
+    worst_first = [Verdict.REFUTED, Verdict.INCONCLUSIVE, Verdict.SUPPORTED]
+    return worst_first.index(result.verdict), not holds_only_away_from_kinks(result)
 
 
 def _compare(

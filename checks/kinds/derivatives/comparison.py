@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from ermcheck.checks.claims.results import Result, Verdict
-from ermcheck.checks.kinds.derivatives.diagnosis import describe, mismatch, show
+from ermcheck.checks.kinds.derivatives.diagnosis import describe, describe_kink, mismatch, show
 from ermcheck.checks.kinds.derivatives.faults import Survey
 from ermcheck.checks.kinds.derivatives.functions import Function, split_pair
-from ermcheck.checks.kinds.derivatives.kinks import breaks_the_bound, find_kinks
+from ermcheck.checks.kinds.derivatives.kinks import breaks_the_bound, find_kinks, gradient_jump
 from ermcheck.checks.kinds.derivatives.lines import Geometry
 from ermcheck.checks.kinds.derivatives.pairs import Pair
 from ermcheck.checks.kinds.derivatives.search import beside_walls, survey
-from ermcheck.checks.kinds.derivatives.short_steps import beside_a_kink, in_a_ripple
+from ermcheck.checks.kinds.derivatives.short_steps import beside_a_kink, in_a_ripple, sides_to_probe
 from ermcheck.checks.kinds.derivatives.zeros import fault_at_zeros
 from ermcheck.models.domains import Ball, Box, Domain, Sphere
 from ermcheck.models.errors import InputError
@@ -23,6 +23,7 @@ from ermcheck.models.risk import Array
 SIGNS = {"==": 0, ">=": 1, "<=": -1}
 # A check that could not see an error of this relative size supports nothing.
 COARSEST = 1e-2
+_AWAY_FROM_KINKS = "hess is the Hessian only away from kinks"
 
 
 def compare_derivatives(
@@ -70,11 +71,16 @@ def compare_derivatives(
     unsettled = [result for result in results if result.verdict == Verdict.INCONCLUSIVE]
     return Result(
         Verdict.INCONCLUSIVE if unsettled else Verdict.SUPPORTED,
-        " ".join(result.summary for result in results),
+        " ".join(result.summary for result in sorted(results, key=holds_only_away_from_kinks, reverse=True)),
         remedy=unsettled[0].remedy if unsettled else "",
         tolerance=max(result.tolerance or 0 for result in results) or None,
         replicates=1 if at is not None else sum(result.replicates for result in results),
     )
+
+
+def holds_only_away_from_kinks(result: Result) -> bool:
+    """Such a result leads the summary, as its reader must not take f for twice differentiable."""
+    return result.summary.startswith(_AWAY_FROM_KINKS)
 
 
 def _validate(grad: Any, hess: Any, third: Any, relation: str) -> None:
@@ -179,6 +185,12 @@ def _compare(pair: Pair, rng: np.random.Generator, point: Array | None) -> Resul
     against = f"{'high-precision ' if pair.is_precise else ''}differences of {source}"
     where = f"{len(points)} points" if point is None else f"x = {show(point)}"
     summary = f"{name}{reading} {verb} {against} at {where}, to a relative {seen:.0e}."
+    if name == "hess" and not pair.sign and point is None and (kink := gradient_jump(pair, rng.spawn(1)[0])):
+        summary = (
+            f"{_AWAY_FROM_KINKS}, and the gradient of f jumps {describe_kink(kink)}. "
+            f"So f is not twice differentiable there, and Taylor's theorem with hess fails across it. "
+            f"Elsewhere, {summary}"
+        )
     return Result(Verdict.SUPPORTED, summary, tolerance=seen, replicates=len(points))
 
 
@@ -187,9 +199,7 @@ def _at_special_points(surveyed: Survey, rng: np.random.Generator, point: Array 
     pair = surveyed.pair
     kinks = find_kinks(pair, rng, point)
     for kink in (kink for kink in kinks if breaks_the_bound(pair, kink)):
-        [x], length = kink.line.at(np.array([kink.place])), np.linalg.norm(kink.line.direction)
-        change = f"its slope along {show(kink.line.direction / length)} jumps by {kink.jump / length:.4g}"
-        return f"f has a kink at x = {show(x)}: {change}, so no hess bounds its curvature there.", x
+        return f"f has a kink {describe_kink(kink)}, so no hess bounds its curvature there.", kink.point
     for fault in [*(beside_a_kink(surveyed, kink) for kink in kinks), in_a_ripple(surveyed)]:
         if fault:
             return (
@@ -197,7 +207,7 @@ def _at_special_points(surveyed: Survey, rng: np.random.Generator, point: Array 
                 fault.line.point,
             )
     if point is None:
-        beside_kinks = [pair.geometry.line(x, kink.line.weights) for kink in kinks for x in kink.sides()]
+        beside_kinks = [line for kink in kinks for line in sides_to_probe(surveyed, kink)]
         if fault := surveyed.fault_among([*beside_kinks, *beside_walls(pair, rng)]):
             return describe(surveyed, fault), fault.line.point
     return fault_at_zeros(surveyed, rng, None) if point is None else None

@@ -1,8 +1,11 @@
 """A fault in words: the entry, the region, and whether it is a sign or a constant factor."""
 
+import math
+
 import numpy as np
 
 from ermcheck.checks.kinds.derivatives.faults import Fault, Survey
+from ermcheck.checks.kinds.derivatives.kinks import Kink
 from ermcheck.checks.kinds.derivatives.pairs import Pair, Probe
 from ermcheck.models.risk import Array
 
@@ -130,3 +133,11 @@ def _pattern(surveyed: Survey, fault: Fault, wrong: list[Probe]) -> str:
     if abs(c) < 1e-12:
         return f"There, {subject} is left at zero."
     return f"There, {subject} is off by a constant factor: it is {c:.{_digits(c, 1) - 1}g} times the true value."
+
+
+def describe_kink(kink: Kink) -> str:
+    """Its place, to the digits that the zoom has settled, and the change in the slope of f."""
+    length = np.linalg.norm(kink.line.direction)
+    place = np.round(kink.point, -math.ceil(math.log10(4 * kink.spacing * length))) + 0.0
+    slope = "its slope" if len(place) == 1 else f"its slope along {show(kink.line.direction / length)}"
+    return f"at x = {show(place)}, where {slope} changes by {kink.jump / length:.4g}"

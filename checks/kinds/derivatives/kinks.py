@@ -1,7 +1,7 @@
 """Kinks that the function has and its claimed derivative lacks. A scan finds them, and a zoom places them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -34,6 +34,10 @@ class Kink:
     # In the slope of f, for a bound; otherwise in the derivative that is claimed. It is zero unless it stayed the
     # same while the spacing fell.
     jump: float
+
+    @property
+    def point(self) -> Array:
+        return np.asarray(self.line.at(np.array([self.place]))[0])
 
     def sides(self) -> Array:
         return self.line.at(self.place + self.spacing * np.array([-5.0, 5.0]))
@@ -113,3 +117,10 @@ def breaks_the_bound(pair: Pair, kink: Kink) -> bool:
         return False
     bound = np.abs(pair.claims(kink.line, kink.line.at(kink.place + kink.spacing * np.arange(-3, 4)))[0]).max()
     return bool(pair.sign * kink.jump > 60 * kink.spacing * bound)
+
+
+def gradient_jump(pair: Pair, rng: np.random.Generator) -> Kink | None:
+    """For a claimed Hessian: a place where the gradient jumps, which is a kink that breaks it as a bound either way."""
+    above, below = (replace(pair, sign=sign) for sign in (1, -1))
+    kinks = find_kinks(above, rng, None)
+    return next((kink for kink in kinks if breaks_the_bound(above, kink) or breaks_the_bound(below, kink)), None)

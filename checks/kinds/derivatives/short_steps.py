@@ -14,17 +14,29 @@ from ermcheck.checks.kinds.derivatives.lines import Line
 RESOLVED = 1e-3  # of the noise on long steps: what a step short enough to follow a ripple leaves
 NOISY_PROBES = 3
 PHASES = 12  # points across a ripple
+_SHORT = 3  # of a kink's spacings: a step from one of its sides that does not reach it
 
 
 def beside_a_kink(surveyed: Survey, kink: Kink) -> Fault | None:
     """The slope of a staircase is the same on both sides of a stair. Here it jumps."""
     if surveyed.pair.sign or not kink.jump:
         return None
-    lines = [surveyed.pair.geometry.line(x, kink.line.weights) for x in kink.sides()]
-    faults = [_mismatch(surveyed, line, 3 * kink.spacing, kink.component) for line in lines]
+    faults = [_mismatch(surveyed, line, _SHORT * kink.spacing, kink.component) for line in _sides(surveyed, kink)]
     return next(
         (fault for fault in faults if fault and abs(fault.claimed - fault.numerical) > abs(kink.jump) / 3), None
     )
+
+
+def sides_to_probe(surveyed: Survey, kink: Kink) -> list[Line]:
+    """The lines on both sides of a kink.
+
+    A second difference across a slight jump of the gradient looks like a slight curvature. So unless it is the
+    curvature that jumps, a side counts only if a step that stops short of the kink disagrees with the claim too.
+    """
+    pair, lines = surveyed.pair, _sides(surveyed, kink)
+    if pair.order == 2 and not pair.sign and not kink.jump:
+        return [line for line in lines if _mismatch(surveyed, line, _SHORT * kink.spacing, kink.component)]
+    return lines
 
 
 def in_a_ripple(surveyed: Survey) -> Fault | None:
@@ -42,6 +54,10 @@ def in_a_ripple(surveyed: Survey) -> Fault | None:
         if faults and faults[0].claimed < faults[0].numerical and faults[-1].claimed > faults[-1].numerical:
             return faults[-1]
     return None
+
+
+def _sides(surveyed: Survey, kink: Kink) -> list[Line]:
+    return [surveyed.pair.geometry.line(x, kink.line.weights) for x in kink.sides()]
 
 
 def _mismatch(surveyed: Survey, line: Line, step: float, k: int) -> Fault | None:

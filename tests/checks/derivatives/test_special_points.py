@@ -52,6 +52,9 @@ _WRONG = {
     ),
     "the rim of a ball": ec.derivatives(lambda v: v @ v + max(norm(v) - 0.998, 0), lambda v: 2 * v, domain=BALL),
     "a narrow piece": ec.derivatives(lambda v: v.sum() - np.clip(v[1], 0.7, 0.7001), np.ones_like, domain=SQUARE),
+    "the curvature of a narrow piece": ec.derivatives(
+        lambda v: v[1].clip(0.7, 0.71) ** 2, hess=lambda v: np.zeros((2, 2)), domain=SQUARE
+    ),
     "a ripple, 1e-4 off": ec.derivatives(rippled, lambda v: 1.0001 * rippled_gradient(v), domain=SQUARE),
     "a ripple left out": ec.derivatives(rippled, lambda v: 2 * v, domain=SQUARE),
     "the kink of a norm": bound(norm, 100),
@@ -70,6 +73,58 @@ def test_a_wrong_derivative_is_refuted_and_its_witness_replays(name):
     result = _WRONG[name].check(seed=5)
     assert result.verdict == "refuted"
     assert _WRONG[name].check(seed=6, at=result.witness).verdict == "refuted"
+
+
+def zero_hessian(v):
+    return np.zeros((len(v), len(v)))
+
+
+def huber(v):
+    return np.where(abs(v) < 1, v**2 / 2, abs(v) - 0.5).sum()
+
+
+def huber_hessian(v):
+    return np.diag(1.0 * (abs(v) < 1))
+
+
+@pytest.mark.parametrize(
+    ("claim", "place"),
+    [
+        (ec.derivatives(l1, hess=zero_hessian, domain=ec.Ball(1, 1)), "at x = [0], where its slope changes by 2"),
+        (ec.derivatives(lambda v: -l1(v - 0.3), lambda v: -np.sign(v - 0.3), zero_hessian, SQUARE), "0.3"),
+        (ec.derivatives(norm, hess=lambda v: (np.eye(3) - np.outer(v, v) / (v @ v)) / norm(v), domain=BALL), "0, 0"),
+        (ec.derivatives(lambda v: v @ v + 1e-3 * abs(v[0] - 0.7), None, lambda v: 2 * np.eye(2), SQUARE), "0.7"),
+    ],
+)
+def test_a_hessian_across_a_jump_of_the_gradient_leads_with_that_jump(claim, place):
+    result = claim.check(seed=5)
+    assert result.verdict == "supported"
+    assert "only away from kinks" in result.lead and place in result.lead
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ec.derivatives(huber, hess=huber_hessian, domain=SQUARE),
+        ec.derivatives(huber, lambda v: v.clip(-1, 1), huber_hessian, SQUARE),
+        ec.derivatives(lambda v: np.maximum(v, 0).sum(), lambda v: 1.0 * (v > 0), domain=SQUARE),
+        ec.derivatives(
+            lambda v: np.hypot(v, 1e-3).sum(), hess=lambda v: np.diag(1e-6 / np.hypot(v, 1e-3) ** 3), domain=SQUARE
+        ),
+    ],
+    ids=["Huber", "Huber with its gradient", "the gradient of ReLU", "a sharp but smooth bend"],
+)
+def test_support_has_no_caveat_if_only_the_claimed_derivative_jumps(claim):
+    result = claim.check(seed=5)
+    assert result.verdict == "supported" and "kink" not in result.summary
+
+
+def test_one_member_with_a_kink_speaks_for_its_family():
+    def build(rng, weight):
+        return {"f": lambda v: v @ v + weight * l1(v), "hess": lambda v: 2 * np.eye(2), "domain": SQUARE}
+
+    lead = ec.derivatives(build=build, weight=[0, 1]).check(seed=5).lead
+    assert "weight = 1" in lead and "only away from kinks" in lead
 
 
 def own_draw(rng):
