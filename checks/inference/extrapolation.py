@@ -31,6 +31,8 @@ class ApproachPolicy:
     wrong_limits: Shares = ((1.5, 0.6), (6.0, 0.25), (30.0, 0.15))  # the spread of a wrong claim's gap
     visible_movement: float = 6.0  # standard errors, before a rate of approach is given
     drift: float = 0.5  # a growing gap that drifts less than this does not matter
+    turning_z: float = 2.5  # standard errors by which the last gap is nearer zero, if it has begun to turn
+    bending_z: float = 1.0  # and by which it falls short of the straight line through the gaps before it
     negligible: float = 0.02  # a gap that is never held against a claim
     odds_to_support: float = 150.0
     odds_to_support_a_level: float = 40.0  # of a law, whose support needs twenty of them at once
@@ -40,6 +42,7 @@ class ApproachPolicy:
 
 
 POLICY = ApproachPolicy()
+_FINEST = POLICY.negligible / 20  # a change in the gap that means nothing, even without noise
 _BETWEEN_POWERS = 1.15  # the true power may lie this far from the nearest one that is tried
 
 
@@ -56,9 +59,12 @@ class Approach:
     is_heading_in: np.ndarray  # whether that term takes the gap toward zero, and the gap is seen to go there
     drifts: Array  # how far a growing term would move along the path again, at its last pace
     movement: float  # of the gap along the path, in standard errors
+    is_turning: bool  # toward zero, at the very end of the range
 
     def log_odds_against(self, low: float, high: float) -> float:
         """That the limit lies outside an interval, and not at the best place inside it."""
+        if self.is_turning:  # a turn that has only begun does not show where it will stop
+            return -math.inf
         errors = self._doubted(POLICY.most_doubt)
         inside = self._evidence(self.means - self.means.clip(low, high), errors)
         return float(special.logsumexp(self._posterior(errors)[0][self.may_refute])) - inside
@@ -134,7 +140,7 @@ def extrapolate(logs: Array, gaps: Array, noise: Array) -> Approach:
     columns = np.concatenate([size * shapes, np.broadcast_to([np.ones(count), gaps], (len(priors), 2, count))], axis=1)
     parts = []
     for misfit, share in POLICY.misfits:
-        unexplained = (misfit * movement) ** 2 + (POLICY.negligible / 20) ** 2 + 1e-9 * variances
+        unexplained = (misfit * movement) ** 2 + _FINEST**2 + 1e-9 * variances
         root = np.linalg.cholesky(noise + np.diag(unexplained))
         whitened = (columns @ np.linalg.inv(root).T).transpose(0, 2, 1)
         # With the prior as two more rows, one QR factorisation integrates out both terms.
@@ -162,7 +168,27 @@ def extrapolate(logs: Array, gaps: Array, noise: Array) -> Approach:
         (left * gaps[-1] > 0) & is_closing,
         np.abs(left) * -powers * (logs[-1] - logs[0]),
         float((np.abs(gaps - gaps[-1]) / np.sqrt(variances + variances[-1] + POLICY.negligible**2)).max()),
+        _is_turning(logs, gaps, noise),
     )
+
+
+def _is_turning(logs: Array, gaps: Array, noise: Array) -> bool:
+    """Whether the gap heads for zero ever faster at the end, as 1/(1 + n/N) does before n = N.
+
+    A gap that is levelling off heads for zero ever more slowly, so it stays above any line through its earlier values.
+    """
+    count = len(gaps)
+    before = np.arange(count // 3, max(5 * count // 6, count // 3 + 2))
+    level, line, last = np.zeros(count), np.zeros(count), np.eye(count)[-1]
+    level[before] = 1 / len(before)
+    centred = logs - level @ logs
+    line[before] = level[before] + centred[before] * centred[-1] / (centred[before] @ centred[before])
+
+    def shortfall(expected: Array) -> float:
+        weights = np.sign(gaps[-1]) * (expected - last)
+        return float(weights @ gaps) / math.sqrt(weights @ noise @ weights + _FINEST**2)
+
+    return shortfall(level) > POLICY.turning_z and shortfall(line) > POLICY.bending_z
 
 
 def _movement(gaps: Array, variances: Array) -> Array:

@@ -65,7 +65,7 @@ def _of_a_mean(decision: LimitDecision, climb: MeanClimb, standing: Standing) ->
         f"t {standing.ladder.place(-1)} the mean is {with_margin(reading.estimate, reading.error)}, "
         f"against {reading.claimed:.5g}."
     )
-    if standing.approach.is_growing:
+    if standing.approach.is_growing or _has_just_turned(standing):
         return seen, None
     if reading.claimed and any(name in decision.limits for name in decision.formula.names):
         ratio = standing.limit(unit / reading.claimed, 1)
@@ -86,15 +86,21 @@ def _of_a_law(climb: LawClimb, standing: Standing) -> tuple[str, None]:
         f"t {standing.ladder.place(-1)} the quantity's {100 * climb.level:.4g}% point is the law's "
         f"{100 * (climb.level + standing.gaps[-1] * climb.tolerance):.1f}% point{f' (± {margin:g})' * bool(margin)}."
     )
-    if standing.approach.is_growing:
+    if standing.approach.is_growing or _has_just_turned(standing):
         return seen, None
     if math.isfinite(standing.most_against) and not standing.is_suspicious:
         return f"{seen} That is far off, but its quantiles are still on their way.", None
     return f"{seen} Extrapolated, the gap between the two levels is {in_words(standing.limit(climb.tolerance))}.", None
 
 
+def _has_just_turned(standing: Standing) -> bool:
+    return standing.approach.is_turning and not standing.supports
+
+
 def _approach(standing: Standing) -> tuple[str, dict[str, Exponent]]:
     """A sentence on the rate of approach, and its exponent. The claim names none."""
+    if _has_just_turned(standing):
+        return "The gap turns toward zero at the end of the range, too late to show where it will stop.", {}
     if standing.approach.is_growing:
         return "It shows no sign of levelling off.", {}
     if (power := standing.approach.power()) is None:

@@ -87,6 +87,19 @@ def test_a_true_claim_that_looks_false_is_not_refuted(claim):
     assert claim.check().verdict in ("supported", "inconclusive")
 
 
+@pytest.mark.parametrize("spread", [0, 0.01])
+@pytest.mark.parametrize("gap", [lambda x: 1 / (1 + x), lambda x: -np.exp(-x) / 2, lambda x: np.exp(-(x**2))])
+def test_a_gap_that_has_only_begun_to_close_is_inconclusive(gap, spread):
+    result = ec.limit("1", **N, replicates=256)(mean_of(lambda n: 1 + gap(n / 100_000), spread)).check()
+    assert result.verdict == "inconclusive"
+    assert "turns toward zero" in result.summary and result.remedy.startswith("Take n on to")
+
+
+def test_a_gap_that_stays_level_is_refuted_on_the_range_that_the_lead_names():
+    result = ec.limit("1", **N, replicates=256)(mean_of(lambda n: 1 + (n < 10**6))).check()
+    assert result.verdict == "refuted" and "from n = 10 to n = 10,000" in result.lead
+
+
 def test_the_limit_and_the_threshold_come_with_intervals_and_exponents():
     limit = ec.limit("2", **N)(mean_of(lambda n: 2 + 9 / np.sqrt(n))).require()
     for result, scale in (limit, "n"), (_KNOWN["cover"].require(), "d"):
