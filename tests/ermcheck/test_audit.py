@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import ermcheck as ec
+from ermcheck.models.tables import as_table
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the real data is not beside the checkout")
@@ -63,6 +64,30 @@ def test_a_kink_fails_the_smoothness_that_theorem_1_needs(frame):
 def test_a_bad_audit_is_refused_with_the_cause(frame, loss, options, cause):
     with pytest.raises(ec.InputError, match=cause):
         ec.audit(loss, frame, jobs=1, **options)
+
+
+_MODEL = ec.Model(lambda theta, x, y: (x @ theta - y) ** 2, lambda rng, n: (_X, _Y), ec.Ball(2, 5))
+_X, _Y = np.arange(12.0).reshape(6, 2) ** 2, np.arange(6.0)
+
+
+@pytest.mark.parametrize(
+    ("loss", "data", "options"),
+    [
+        (_MODEL, (_X, _Y), {"target": "y"}),
+        (_MODEL, (_X, _Y), {"features": [1], "drop_missing": True}),
+        (_MODEL, _X, {"drop": 1}),
+        (_MODEL, (_X, _Y), {"radius": 3}),
+        (_MODEL, (_X, _Y), {"rows": 2000}),
+        (_MODEL, None, {"dimension": 3}),
+        ("squared", None, {"target": "y"}),
+        ("squared", (_X, _Y), {"target": "x1"}),
+        ("squared", (_X, _Y), {"rows": 4, "dimension": 1}),
+        ("squared", as_table((_X, _Y)), {"target": "x1"}),
+    ],
+)
+def test_an_option_that_cannot_apply_is_refused_by_name(loss, data, options):
+    with pytest.raises(ec.InputError, match=f"leave out {' and '.join(options)}$"):
+        ec.audit(loss, data, jobs=1, **options)
 
 
 def test_a_formula_on_two_classes_needs_their_coding(frame):

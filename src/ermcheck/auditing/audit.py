@@ -14,6 +14,7 @@ from ermcheck.auditing.examination import examine
 from ermcheck.auditing.findings import Findings
 from ermcheck.auditing.landscape import describe_fit
 from ermcheck.auditing.losses import read_loss
+from ermcheck.auditing.options import refuse, refuse_unused_columns
 from ermcheck.auditing.preparation import command, prepare_model, prepare_table, synthetic_data
 from ermcheck.auditing.text import as_text
 from ermcheck.checks.claims.results import Result
@@ -25,6 +26,8 @@ from ermcheck.models.tables.table import Selection
 from ermcheck.report.outline import counted
 from ermcheck.results_file.audit import AuditSection, Hypothesis
 from ermcheck.runs.runner import Runner
+
+_ROWS, _DIMENSION = 2000, 5  # of synthetic data
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,8 +86,8 @@ def audit(
     scale: float | None = None,
     l1: float = 0.0,
     l2: float = 0.0,
-    rows: int = 2000,
-    dimension: int = 5,
+    rows: int | None = None,
+    dimension: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     out: str | Path | None = None,
@@ -112,7 +115,7 @@ def audit(
     l1, l2
         The weights of the penalties ‖θ‖₁ and ‖θ‖². Neither holds the intercept.
     rows, dimension
-        The size of the table that is drawn if there is no data.
+        The size of the table that is drawn if there is no data: by default 2,000 rows and 5 features.
     seed, jobs, out
         As for `run`. With `out`, the results and the report go there.
     progress
@@ -130,16 +133,17 @@ def audit(
     if not (0 <= l1 < math.inf and 0 <= l2 < math.inf and seed >= 0):
         raise InputError("the penalties and the seed must be zero or more")
     selection = Selection(target, features, drop, drop_missing)
-    if data is None and selection != Selection():
-        raise InputError("columns are named, but there is no data")
+    refuse_unused_columns(selection, data, isinstance(loss, Model))
+    if data is not None:
+        refuse({"rows": rows, "dimension": dimension}, "the data has its own size, and all of it is used")
+    if isinstance(loss, Model):
+        unused = {"radius": radius, "intercept": intercept or None, "scale": scale, "labels": labels}
+        refuse(unused | {"dimension": dimension}, "a Model has its own domain and loss")
+    rows, dimension = _ROWS if rows is None else rows, _DIMENSION if dimension is None else dimension
     settings = Settings(standardise if intercept is None else intercept, standardise, radius, scale, l1, l2, seed)
     repeat = ""
     with Runner(seed=seed, jobs=jobs, out=out) as runner:
         if isinstance(loss, Model):
-            if radius or scale or intercept or labels is not None:
-                raise InputError(
-                    "a Model has its own domain and loss: radius, intercept, scale and labels do not apply"
-                )
             progress("Fitting")
             prepared = prepare_model(loss, data, selection, rows, settings)
         else:
