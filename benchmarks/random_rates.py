@@ -5,7 +5,8 @@ scale that is under 12% all through the last decade, times noise, and perhaps ti
 The noise of half the claims is drawn anew at each configuration, as when a sample size sets the number of draws.
 In the rest, the same random numbers give the same noise everywhere, or most of it.
 The rule was developed on the transients in `DEVELOPED`, and measured on those in `HELD_OUT`.
-Wrong verdicts on the latter led to the guard on rebounds, and to the conditions on a rising end.
+Wrong verdicts on the latter led to the guards on rebounds and on sums of flat scales,
+and to the conditions on a rising end.
 """
 
 import math
