@@ -167,6 +167,8 @@ class _Wording:
                     "No draw could be made extreme, so only the values that came up were judged: one with a "
                     f"probability under about {rarest:.1g} may have been missed, however large it is."
                 )
+        elif self.noun == "mean" and not all(map(self.is_exact, self.found)):
+            notes.append("Values too rare to come were sought by making one draw extreme, or by moving all together.")
         if self.floor:
             edge = max(self.floor, key=lambda sample: abs(self.standings.claimed(sample)))
             notes.append(
