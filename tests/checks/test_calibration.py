@@ -38,3 +38,10 @@ def test_flat_scales_whose_curves_add_up_to_a_late_rise_neither_refute_nor_suppo
     rate = rates["random_rate"](rates["HELD_OUT"], "true", 50255)
     case = calibration["Case"]("", rate.formula, rate.formula, rate.draw, rate.ranges)
     assert case.check(50255).verdict == "inconclusive"
+
+
+def test_a_rise_is_not_excused_by_a_higher_level_where_another_term_leads():
+    rates = runpy.run_path(str(BENCHMARKS / "random_rates.py"))
+    rate = rates["random_rate"](rates["DEVELOPED"], "x^0.1", 89)
+    case = calibration["Case"]("", rate.formula, rate.formula, rate.draw, rate.ranges)
+    assert case.check(89).verdict != "supported"

@@ -41,9 +41,13 @@ def plateau_ahead(test: PathTest, peers: Sequence[PathTest]) -> list[Sample]:
     return max(plateaus, key=lambda pair: ratio.surely_above(pair).min(), default=[])
 
 
-def stays_under(test: PathTest, plateau: Sequence[Sample]) -> bool:
-    end = test.ratio.surely_below(test.measured()[0][-2:]).max()
-    return bool(plateau) and bool(end <= test.ratio.surely_above(plateau).min() + POLICY.same_level)
+def stays_under(test: PathTest, plateau: Sequence[Sample], fitted: Form | None) -> bool:
+    """Against the fitted terms too, as a plateau may be high only because another term leads there."""
+    ratio, end = test.ratio, test.measured()[0][-2:]
+    return bool(plateau) and all(
+        ratio.surely_below(end, form).max() <= ratio.surely_above(plateau, form).min() + POLICY.same_level
+        for form in (None, fitted)
+    )
 
 
 def single_scale_peers(test: PathTest, peers: Sequence[PathTest]) -> dict[int, list[PathTest]]:

@@ -89,9 +89,9 @@ class Ratio:
         errors = np.sqrt(moderated(self.errors(samples) ** 2, np.array([sample.count for sample in samples])))
         return np.asarray(self.sampler.correlation(samples, self.band) * np.outer(errors, errors))
 
-    def surely_above(self, samples: Sequence[Sample]) -> Array:
+    def surely_above(self, samples: Sequence[Sample], form: Form | None = None) -> Array:
         """Values that the levels exceed with confidence."""
-        return self.levels(samples) - POLICY.level_z * self.errors(samples)
+        return self.levels(samples, form) - POLICY.level_z * self.errors(samples)
 
-    def surely_below(self, samples: Sequence[Sample]) -> Array:
-        return self.levels(samples) + POLICY.level_z * self.errors(samples)
+    def surely_below(self, samples: Sequence[Sample], form: Form | None = None) -> Array:
+        return self.levels(samples, form) + POLICY.level_z * self.errors(samples)

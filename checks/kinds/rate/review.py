@@ -76,7 +76,7 @@ class Review:
             # Zeros that no lack of digits explains go against Ω.
             is_undone = test.ratio.sign < 0 and test.floor and not test.floor.is_resolution
             test.state = State.FLOORED if is_undone else State.FLAT
-        elif stays_under(test, plateau := plateau_ahead(test, self.peers(test))):
+        elif stays_under(test, plateau := plateau_ahead(test, self.peers(test)), self._fitted(test)):
             test.state = State.UNDER
         elif self._is_not_worth_more(test, rules):
             test.state = State.STUCK
