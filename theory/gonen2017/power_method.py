@@ -29,7 +29,9 @@ def minimise(rng: np.random.Generator, rows: ec.Array) -> ec.Array:
     """The lowest point reached from 5d random starts. The larger shift keeps a small sample from overshooting."""
     n, d = rows.shape
     shift = 3 * np.linalg.eigvalsh(rows.T @ rows / n)[-1]
-    return _settle(rows, ec.Sphere(d).sample(rng, 5 * d).T, np.eye(d), shift)[0]
+    # Single precision is twice as fast, and a small sample's fit is far rougher than its rounding.
+    rows, starts, identity = (each.astype(np.float32) for each in (rows, ec.Sphere(d).sample(rng, 5 * d).T, np.eye(d)))
+    return _settle(rows, starts, identity, float(shift))[0].astype(float)
 
 
 def deflate(rng: np.random.Generator, rows: ec.Array, count: int) -> ec.Array:

@@ -91,12 +91,14 @@ def onset_of_recovery(rng: np.random.Generator, d: int, estimator: str) -> float
 
 
 near_linear = partial(ec.rate, "d*log(d)", d=(4, 40), tolerance=0.1, replicates=256)
-# Under d = 10 the onset is still bending, which leaves a false rate in doubt.
-lower_power = ec.rate("d**0.75", d=(10, 40), estimator="erm", replicates=256)(onset_of_recovery)
 
 onset = near_linear(
     estimator="erm",
     statement="The term poly(d) is small: the n from which the fit is within 0.1 of the least risk is O(d log d).",
     source=SOURCE,
-    twins={"lower_power": lower_power, "ignores_data": near_linear(estimator="guess")(onset_of_recovery)},
+    twins={
+        # Under d = 10 the onset is still bending, which leaves a false rate in doubt.
+        "lower_power": ec.rate("d**0.75", d=(10, 40), estimator="erm", replicates=512)(onset_of_recovery),
+        "ignores_data": near_linear(estimator="guess")(onset_of_recovery),
+    },
 )(onset_of_recovery)
