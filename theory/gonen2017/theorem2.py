@@ -18,7 +18,7 @@ NOT_TESTED = (
     "logarithms are not varied: δ is 0.05."
 )
 
-in_n = partial(ec.rate, "1/n", n=(1000, 10**9), m=[2, 7], columns="one", replicates=512)
+in_n = partial(ec.rate, "1/n", n=(1000, 10**9), m=[2, 7], columns="one", replicates=2000)
 
 fast_rate = in_n(
     estimator="erm",

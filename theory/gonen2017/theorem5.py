@@ -32,7 +32,7 @@ def excess(
 
 # Every n here is past the term poly(d).
 in_n = partial(excess, ec.rate, "1/n", twins={"faster": "n**(-1.1)"}, n=(1000, 10**9), m=3)
-in_d = partial(excess, ec.rate, n=(10**5, 10**8), m=(2, 10), statistic="mean", replicates=256)
+in_d = partial(excess, ec.rate, n=(10**5, 10**8), m=(2, 10), statistic="mean", replicates=2000)
 
 one_column = {
     "in_epsilon": in_n(
@@ -90,7 +90,7 @@ def onset_of_recovery(rng: np.random.Generator, d: int, estimator: str) -> float
     return ec.onset(lambda n: n > 10 * d**3 or is_close(rng, n, d, estimator), 16 * d, most=10**7, seed=rng)
 
 
-near_linear = partial(ec.rate, "d*log(d)", d=(4, 40), tolerance=0.1, replicates=256)
+near_linear = partial(ec.rate, "d*log(d)", d=(4, 40), tolerance=0.1, replicates=512)
 
 onset = near_linear(
     estimator="erm",

@@ -30,14 +30,14 @@ def about_an_estimator(
     stated: Callable[..., Any], measure: Callable[..., Any], twins: dict[str, Any], **options: Any
 ) -> ec.Claim:
     """A claim with one more false twin: the same claim, with a guess in the place of the estimate."""
-    guessed = stated(estimator="guess", replicates=64)(measure)
+    guessed = stated(estimator="guess", replicates=256)(measure)
     claim: ec.Claim = stated(twins={**twins, "ignores_data": guessed}, **options)(measure)
     return claim
 
 
 def on_a_line(measure: Callable[..., Any], formula: str, **line: Any) -> ec.Claim:
     """A false rate, tried where it is most wrong and with no tolerance. That takes far fewer replicates."""
-    return ec.rate(formula, replicates=512, **line)(measure)
+    return ec.rate(formula, replicates=1024, **line)(measure)
 
 
 def in_log_of_delta(measure: Callable[..., Any], **held: Any) -> ec.Claim:

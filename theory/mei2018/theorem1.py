@@ -80,8 +80,11 @@ def no_d(measure: Callable[..., float], rng: np.random.Generator, n: int) -> flo
 
 
 # Each false twin is tried along the one line where it is most wrong, which takes a tenth of the replicates.
-without_d = ec.rate("sqrt(log(n)/n)", n=(60, 800), replicates=256, statement="The same without d, along n = 10d.")
-faster = ec.rate("sqrt(d)/n**(2/3)", n=(200, 6400), d=20, radius=9.0, norm=3.0, replicates=256)
+without_d = ec.rate("sqrt(log(n)/n)", n=(60, 800), replicates=1024, statement="The same without d, along n = 10d.")
+faster = ec.rate("sqrt(d)/n**(2/3)", n=(200, 6400), d=20, radius=9.0, norm=3.0, replicates=1024)
+
+# The cap also sets how many radii and norms are tried. Only the logistic gap is noisy enough, at d = 2, to need more.
+MOST_REPLICATES = {"logistic": 512, "tukey": 256}
 
 gradient = {
     name: ec.rate(
@@ -91,7 +94,7 @@ gradient = {
         where="n >= 10*d",  # which is at least 2 d log d over this range
         radius=ec.within(6.0, 9.0),
         norm=ec.within(1.0, 3.0),
-        replicates=256,
+        replicates=MOST_REPLICATES[name],
         statement="Over a ball, the sample gradient is uniformly within O(√(d log n / n)) of the population's.",
         source=f"{SOURCE}(a)",
         twins={"no_d": GRADIENT_GAP(without_d(partial(no_d, measure))), "faster": faster(measure)},
@@ -108,7 +111,7 @@ hessian = {
         where="n >= 10*d",
         radius=ec.within(6.0, 9.0),
         norm=ec.within(1.0, 3.0),
-        replicates=256,
+        replicates=MOST_REPLICATES[name],
         statement="Over a ball, the sample Hessian is uniformly within O(√(d log n / n)) of the population's.",
         source=f"{SOURCE}(b)",
         twins={"no_d": HESSIAN_GAP(without_d(partial(no_d, measure))), "faster": faster(measure)},
@@ -136,7 +139,7 @@ in_d = {
             "sqrt(log(10*d))",
             d=(4, 64),
             statistic="mean",
-            replicates=256,
+            replicates=1024,
             statement="Along n = 10d the bound is O(√(log n)). The gap needs all of its √d: d^(1/4) is not enough.",
             source=SOURCE,
             twins={"lower_power": "d**(-1/4)*sqrt(log(10*d))"},
@@ -154,7 +157,7 @@ without_log = {
         norm=2.0,
         statistic="mean",
         tolerance=0.04,  # a factor √(log n) would add 0.06 or more to the exponent of n
-        replicates=512,
+        replicates=1024,
         statement="At a fixed d and on a fixed ball the gap is O(1/√n). The log n that the proof pays for its net is "
         "not needed.",
         source=SOURCE,
@@ -183,7 +186,7 @@ def cauchy_regression() -> ec.Model:
     "sqrt(log(n)/n)",
     n=(30, 10_000),
     statistic=0.25,  # the gap is itself heavy-tailed; a bound that fails for three samples in four fails outright
-    replicates=512,
+    replicates=1024,
     expect="refuted",
     statement="A bounded loss is enough for (a), even with Cauchy features. "
     "It is not: the largest row moves the gradient by a constant, within a thin slab.",
@@ -258,7 +261,7 @@ tau = {
             order=order,
             tau=(2.0, 64.0),
             statistic="mean",
-            replicates=512,
+            replicates=1024,
             statement=f"When the features of logistic classification are stretched by τ, and θ₀ and the ball "
             f"of radius 3 stay as they are, the {derivative} gap is O({'τ' if order == 1 else 'τ²'}√(log rτ)).",
             source=f"{SOURCE}({part})",

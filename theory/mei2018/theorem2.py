@@ -133,7 +133,7 @@ distance = {
         f"sqrt({it.model.dimension}*log(n)/n)",
         name=name,
         n=(100, 12_800),
-        replicates=1024,
+        replicates=2000,
         statement=f"In {it.description}, each sample critical point lies within O(√(p log n/n)) of its partner. "
         f"Here p = {it.model.dimension}.",
         source=f"{SOURCE}(b)",

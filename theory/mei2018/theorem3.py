@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import expit
 
 import ermcheck as ec
-from ermcheck.theory.mei2018.settings import PAPER, in_log_of_delta, sample_risk, single_index
+from ermcheck.theory.mei2018.settings import PAPER, in_log_of_delta, on_a_line, sample_risk, single_index
 
 SOURCE = f"{PAPER}, Theorem 3"
 SETTING = "Logistic classification, uniform features; a second sample stands in for the population."
@@ -126,7 +126,7 @@ b = {
         s=(1, 12),
         statement=f"The restricted Hessian gap grows like √s. {SETTING}",
         source=f"{SOURCE}(b)",
-        twins={"no_s": "1"},
+        twins={"no_s": on_a_line(restricted, "1", n=100, d=32, s=(2, 12))},
     )(restricted),
     "in_d": rate(
         "sqrt(log_d)",

@@ -70,7 +70,7 @@ def one_minimum(name: str, setting: str, source: str, too_few: int, false_onset:
             name=name,
             d=(4, 64),
             tolerance=0.1,
-            replicates=256,
+            replicates=512,
             statement=f"In {setting}, the n at which the minimum becomes unique and interior is O(d log d).",
             source=source,
             twins={"lower_power": on_a_line(onset_of_uniqueness, false_onset, name=name, d=(4, 64))},
@@ -102,7 +102,7 @@ def steps(rng: np.random.Generator, name: str, h: float, d: int) -> float:
 
 
 def fast_descent(name: str, setting: str, source: str, h_max: float) -> dict[str, ec.Claim]:
-    count = partial(ec.rate, name=name, tolerance=0.1, replicates=128, source=source)
+    count = partial(ec.rate, name=name, tolerance=0.1, replicates=1024, source=source)
     return {
         "exponential": ec.rate(
             "T",
@@ -111,7 +111,7 @@ def fast_descent(name: str, setting: str, source: str, h_max: float) -> dict[str
             h=h_max / 4,
             d=16,
             T=ec.steps(12, 300),
-            replicates=512,
+            replicates=2000,
             statement=f"In {setting}, with n = 20d log d, T steps of gradient descent from 2r/3 away from θ₀ shrink "
             "the distance to the minimum by a factor exp(Ω(T)).",
             source=source,
@@ -122,7 +122,6 @@ def fast_descent(name: str, setting: str, source: str, h_max: float) -> dict[str
             h=h_max,
             d=(8, 96),
             statistic="mean",  # an upper quantile falls as the count concentrates, which could hide a rise
-            replicates=256,
             statement=f"In {setting}, the steps that bring descent within 0.001 of the minimum do not grow with d, nor "
             "with n = 20d log d.",
             twins={"falls_with_d": on_a_line(steps, "d^-0.4", name=name, h=h_max, d=(8, 96))},
@@ -203,7 +202,7 @@ SETTING = "classification with the logistic link"
 
 a = one_minimum("logistic", SETTING, f"{SOURCE}(a)", too_few=160, false_onset="d^0.6")
 b = fast_descent("logistic", SETTING, f"{SOURCE}(b)", h_max=4)  # 1/‖∇²R‖ is 8
-near_one = partial(ec.bound, "1", "==", nd=384_000, d=[3, 10, 30], tolerance=0.05, replicates=256)
+near_one = partial(ec.bound, "1", "==", nd=384_000, d=[3, 10, 30], tolerance=0.05, replicates=4096)
 c = small_error("logistic", SETTING, f"{SOURCE}(c)", near_one, "is 1 to 5% at nd = 384,000")
 
 exhaustive = likely(

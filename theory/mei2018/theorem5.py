@@ -101,7 +101,7 @@ def small_error(name: str, setting: str, source: str, more_rows: int, in_lambda:
     """The rates' sample sizes are multiplied by `more_rows`. The rate in λ is that of the output `in_lambda`."""
     curvature, variance = moments(name, 1)
     lasso = f"{np.sqrt(2 * variance[1]) / curvature.min():.3g}*sqrt(s*log(d)/n)"  # λ√s/κ
-    rate = partial(ec.rate, name=name, output="error", tolerance=0.15, replicates=512, source=source)
+    rate = partial(ec.rate, name=name, output="error", tolerance=0.15, replicates=2000, source=source)
     bound = partial(ec.bound, f"1.25*{lasso}", name=name, output="error", replicates=64, source=source)
     false_rate = partial(on_a_line, normal_fit, name=name, output="error")
     sizes = 2000 * more_rows, 64_000 * more_rows

@@ -34,7 +34,7 @@ def error_with_peaks(rng: np.random.Generator, n: int, peak: float, estimator: s
     return float(np.linalg.norm(minimiser(risk, model.domain, penalty("tukey", n, 10), 1e-5) - model.theta0))
 
 
-in_n = partial(ec.rate, "sqrt(log(n)/n)", n=(200, 12_800), replicates=512, source=SOURCE)
+in_n = partial(ec.rate, "sqrt(log(n)/n)", n=(200, 12_800), replicates=2000, source=SOURCE)
 
 printed = ec.erratum("misprint")(
     in_n(

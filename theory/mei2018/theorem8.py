@@ -121,7 +121,7 @@ a = {
         d=(3, 48),
         D=1.0,
         tolerance=0.1,
-        replicates=256,
+        replicates=512,
         statement="At the least of the separations, the n from which there are exactly two minima is O(d log d).",
         source=f"{SOURCE}(a)",
         twins={"lower_power": on_a_line(onset_of_two_minima, "sqrt(d)", d=(3, 48), D=1.0)},
@@ -161,7 +161,7 @@ c = {
     "constant": about_an_estimator(
         partial(tends_to_one, d=[2, 8, 20], D=HALF_SEPARATION, output="scaled"),
         squared_error,
-        {"known_labels": tends_to_one(d=8, D=1.0, output="labelled", replicates=32)(squared_error)},
+        {"known_labels": tends_to_one(d=8, D=1.0, output="labelled")(squared_error)},
         statement="n E‖θ̂₊ − θ₊‖² tends to the trace of the inverse Fisher information I, to 10%. So the error is of "
         "the order √(d/n), and the theorem's log n is not needed. Known labels would give only 4d.",
         source=f"{SOURCE}(c)",
