@@ -69,19 +69,23 @@ def rank_one_gap(rng: np.random.Generator, features: str, n: int, delta: float) 
 
 
 @cache
-def _line(tau: float, points: int) -> tuple[ec.Model, ec.Array, ec.Array]:
-    model, grid = stretched(1, tau), np.linspace(-3, 3, points)[:, None]
+def _line(name: str, tau: float, points: int) -> tuple[ec.Model, ec.Array, ec.Array]:
+    model, grid = single_index(name, 1, covariance=tau**2 * np.eye(1)), np.linspace(-3, 3, points)[:, None]
     return model, grid, model.population.gradient(grid)
 
 
-@GRADIENT_GAP
-def gap_on_a_line(rng: np.random.Generator, n: int, tau: float = 1, points: int = 1201) -> float:
-    """The gradient gap of logistic classification on a line, where a grid finds it."""
-    model, grid, slopes = _line(tau, points)
+def _gap_on_a_grid(rng: np.random.Generator, name: str, n: int, tau: float, points: int) -> float:
+    model, grid, slopes = _line(name, tau, points)
     return float(np.abs(sample_risk(model, rng, n).gradient(grid) - slopes).max())
 
 
 @GRADIENT_GAP
+def gap_on_a_line(rng: np.random.Generator, n: int, tau: float) -> float:
+    """The gradient gap of logistic classification on a line, where a grid finds it."""
+    return _gap_on_a_grid(rng, "logistic", n, tau, points=1201)
+
+
+@GRADIENT_GAP
 def gap_on_a_coarse_grid(rng: np.random.Generator, n: int, **level: float) -> float:
-    """Cheap enough for the many calls that a small δ takes."""
-    return gap_on_a_line(rng, n, points=13)
+    """That of Tukey regression, on a grid that is cheap enough for the many calls that a small δ takes."""
+    return _gap_on_a_grid(rng, "tukey", n, 1, points=13)

@@ -34,8 +34,9 @@ SEARCH = (
 )
 NOT_TESTED = (
     "The universal constant C₀, the exponent c_h, and the least n for which the bound holds. The Hessian gap at a "
-    "small δ. δ, τ and r are varied in one or two dimensions, and the other models in at most four. The constant of "
-    "`exhaustive.logistic` is loose ninefold, so only a twin that is wrong by √n is refuted there."
+    "small δ. Logistic classification at a small δ: its labels make the gap jump, so past δ = 10⁻⁷ the steered chains "
+    "do not mix on every seed. δ, τ and r are varied in one or two dimensions, and the other models in at most four. "
+    "The constant of `exhaustive.logistic` is loose ninefold, so only a twin that is wrong by √n is refuted there."
 )
 
 PARTS = [("a", 1, "gradient", GRADIENT_GAP), ("b", 2, "hessian", HESSIAN_GAP)]
@@ -83,9 +84,8 @@ def no_d(measure: Callable[..., float], rng: np.random.Generator, n: int) -> flo
 without_d = ec.rate("sqrt(log(n)/n)", n=(60, 800), replicates=1024, statement="The same without d, along n = 10d.")
 faster = ec.rate("sqrt(d)/n**(2/3)", n=(200, 6400), d=20, radius=9.0, norm=3.0, replicates=1024)
 
-# The cap also sets how many radii and norms are tried. Only the logistic gap is noisy enough, at d = 2, to need more.
-MOST_REPLICATES = {"logistic": 512, "tukey": 256}
-
+# A cap also sets how many radii and norms are tried. The logistic gaps need higher ones, to show at d = 2 that no rise
+# hides under the early fall of their ratio.
 gradient = {
     name: ec.rate(
         "sqrt(d*log(n)/n)",
@@ -94,13 +94,13 @@ gradient = {
         where="n >= 10*d",  # which is at least 2 d log d over this range
         radius=ec.within(6.0, 9.0),
         norm=ec.within(1.0, 3.0),
-        replicates=MOST_REPLICATES[name],
+        replicates=cap,
         statement="Over a ball, the sample gradient is uniformly within O(√(d log n / n)) of the population's.",
         source=f"{SOURCE}(a)",
         twins={"no_d": GRADIENT_GAP(without_d(partial(no_d, measure))), "faster": faster(measure)},
         paper={"n": (20, 50_000), "d": (2, 140)},
     )(measure)
-    for name, measure in [("logistic", logistic_gradient_gap), ("tukey", tukey_gradient_gap)]
+    for name, measure, cap in [("logistic", logistic_gradient_gap, 2000), ("tukey", tukey_gradient_gap, 256)]
 }
 
 hessian = {
@@ -111,13 +111,13 @@ hessian = {
         where="n >= 10*d",
         radius=ec.within(6.0, 9.0),
         norm=ec.within(1.0, 3.0),
-        replicates=MOST_REPLICATES[name],
+        replicates=cap,
         statement="Over a ball, the sample Hessian is uniformly within O(√(d log n / n)) of the population's.",
         source=f"{SOURCE}(b)",
         twins={"no_d": HESSIAN_GAP(without_d(partial(no_d, measure))), "faster": faster(measure)},
         paper={"n": (20, 50_000), "d": (2, 140)},
     )(measure)
-    for name, measure in [("logistic", logistic_hessian_gap), ("tukey", tukey_hessian_gap)]
+    for name, measure, cap in [("logistic", logistic_hessian_gap, 512), ("tukey", tukey_hessian_gap, 256)]
 }
 
 
@@ -296,11 +296,10 @@ delta = in_delta(
     twins={"no_delta": "sqrt(3.6/n)", "student": in_delta(features="student")(gaps.rank_one_gap)},
 )(gaps.rank_one_gap)
 
-delta_logistic = ec.rate(
+delta_tukey = ec.rate(
     "sqrt(log(1/delta))",
     n=200,
-    statement="With probability 1 − δ, down to δ = 10⁻⁹, the gap is O(√(log(1/δ))) in logistic classification "
-    "on a line.",
+    statement="With probability 1 − δ, down to δ = 10⁻⁹, the gap is O(√(log(1/δ))) in Tukey regression on a line.",
     source=f"{SOURCE}(a)",
     twins={"lower_power": in_log_of_delta(gaps.gap_on_a_coarse_grid, n=200)},
     **SURELY,
