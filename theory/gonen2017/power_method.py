@@ -25,13 +25,17 @@ def _settle(rows: ec.Array, points: ec.Array, projector: ec.Array, shift: float 
     return ranked[..., 0], ranked[..., 1:]
 
 
+def _single(array: ec.Array) -> np.ndarray:
+    """Single precision is twice as fast, and a small sample's fit is far rougher than its rounding."""
+    return array.astype(np.float32)
+
+
 def minimise(rng: np.random.Generator, rows: ec.Array) -> ec.Array:
     """The lowest point reached from 5d random starts. The larger shift keeps a small sample from overshooting."""
     n, d = rows.shape
     shift = 3 * np.linalg.eigvalsh(rows.T @ rows / n)[-1]
-    # Single precision is twice as fast, and a small sample's fit is far rougher than its rounding.
-    rows, starts, identity = (each.astype(np.float32) for each in (rows, ec.Sphere(d).sample(rng, 5 * d).T, np.eye(d)))
-    return _settle(rows, starts, identity, float(shift))[0].astype(float)
+    starts = ec.Sphere(d).sample(rng, 5 * d).T
+    return _settle(_single(rows), _single(starts), _single(np.eye(d)), float(shift))[0].astype(float)
 
 
 def deflate(rng: np.random.Generator, rows: ec.Array, count: int) -> ec.Array:
